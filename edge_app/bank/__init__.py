@@ -1,0 +1,1 @@
+"""Species banks: their format, their references and how they reach a station."""

@@ -1,0 +1,153 @@
+"""The manifest: what a bank is, and the hash-addressed parts it is made of."""
+
+import hashlib
+from typing import Annotated
+
+import msgspec
+
+from edge_app import limits
+from edge_app.errors import BankError
+
+FORMAT = 1
+
+
+class Section(msgspec.Struct, frozen=True, kw_only=True):
+    """A piece of the manifest."""
+
+
+class Part(Section, frozen=True):
+    sha256: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+    size: Annotated[int, msgspec.Meta(ge=0, le=limits.PART_BYTES)]
+
+    @classmethod
+    def of(cls, content: bytes) -> "Part":
+        return cls(sha256=hashlib.sha256(content).hexdigest(), size=len(content))
+
+
+class Setup(Section, frozen=True):
+    """How the references were taken. A station must take its pictures the same way."""
+
+    camera: str = ""
+    surface: str = ""
+    field_width_mm: Annotated[float, msgspec.Meta(gt=0)] | None = None
+
+
+class ExtractorSettings(Section, frozen=True):
+    kind: str
+    side: Annotated[int, msgspec.Meta(ge=32, le=4096)] | None = None
+    """The working resolution; none keeps the picture's own."""
+    options: dict[str, int] = {}
+    graph: Part | None = None
+
+
+class DescriptorParts(Section, frozen=True):
+    name: str
+    whitening: Part
+    matcher: Part
+
+
+class Model(Section, frozen=True):
+    """Everything that enrolment leaves frozen."""
+
+    pool: str
+    seed: int
+    extractors: tuple[ExtractorSettings, ...]
+    altered_copies: Annotated[int, msgspec.Meta(ge=0, le=100)]
+    descriptors: tuple[DescriptorParts, ...]
+    selector: str
+    validation_pairs: Part | None = None
+
+
+class Species(Section, frozen=True):
+    """One class of the bank: a species, or a genus, section or group that cannot be split."""
+
+    label: str
+    images: int
+    specimens: int
+    vectors: Part
+    pictures: tuple[Part, ...]
+    """A few references, as small JPEG files."""
+    local: bool = False
+
+
+class Reliability(Section, frozen=True):
+    """How one class fared in cross-validation. Shares run from 0 to 1."""
+
+    cases: int
+    top1: float
+    look_alikes: tuple[str, ...] = ()
+
+
+class Accuracy(Section, frozen=True):
+    """Cross-validated figures. Shares run from 0 to 1."""
+
+    method: str
+    new_trees: bool
+    """Whether the data set told specimens apart. If not, every figure is "not tested on new trees"."""
+    cases: int
+    top1: float
+    top1_altered: float | None
+    honest_cleared: float
+    honest_accused: float
+    lie_cleared: float
+    lie_caught: float
+    stranger_named: float
+    species: dict[str, Reliability] = {}
+
+
+class Manifest(Section, frozen=True):
+    format: int
+    name: str
+    credit: str
+    simulated: bool
+    setup: Setup
+    model: Model
+    calibration: Part
+    species: tuple[Species, ...]
+    tables: dict[str, Part]
+    """Taxonomy and CITES, by file name."""
+    known_answers: Part | None
+    accuracy: Accuracy | None
+    """None where the bank is too small to measure."""
+
+    def parts(self) -> list[Part]:
+        """Every part that the manifest names, once, in order of hash."""
+        return sorted(_parts_within(self), key=lambda part: part.sha256)
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def encode_manifest(manifest: Manifest) -> bytes:
+    return msgspec.json.encode(manifest, order="deterministic")
+
+
+def decode_manifest(content: bytes) -> Manifest:
+    """Raises `BankError` if the manifest is malformed, in a newer format or describes too large a bank."""
+    try:
+        version = msgspec.json.decode(content, type=_Versioned).format
+        if version > FORMAT:
+            raise BankError(f"the bank is in format {version}, newer than this program's {FORMAT}: upgrade endgrain")
+        manifest = msgspec.json.decode(content, type=Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise BankError(f"the bank's manifest is malformed: {error}") from error
+    parts = manifest.parts()
+    if len(parts) > limits.BANK_PARTS or sum(part.size for part in parts) > limits.BANK_BYTES:
+        raise BankError(
+            f"the bank is over the limit of {limits.BANK_PARTS} parts and {limits.BANK_BYTES // limits.MEGABYTE} MB"
+        )
+    return manifest
+
+
+def _parts_within(value: object) -> set[Part]:
+    match value:
+        case Part():
+            return {value}
+        case Section():
+            return _parts_within(msgspec.structs.astuple(value))
+        case dict():
+            return _parts_within(tuple(value.values()))
+        case tuple():
+            return {part for item in value for part in _parts_within(item)}
+    return set()

@@ -1,0 +1,40 @@
+"""What both command lines share: gathering commands and turning failures into messages."""
+
+import importlib
+import pkgutil
+import sys
+from types import ModuleType
+
+import typer
+
+from edge_app.errors import EndgrainError
+from edge_app.text import printable
+
+
+def assemble(commands: ModuleType) -> typer.Typer:
+    """Join the `app` of every module in a package. A named `Typer` becomes a group, an unnamed one plain commands."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    for module in pkgutil.iter_modules(commands.__path__):
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
+    return app
+
+
+def say(text: str) -> None:
+    """Print a line that may hold users' text."""
+    print(printable(text), flush=True)
+
+
+def warn(text: str) -> None:
+    """As `say`, on standard error."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def run(app: typer.Typer) -> None:
+    try:
+        app()
+    except EndgrainError as error:
+        warn(f"Error: {error}")
+        sys.exit(error.exit_status)
+    except OSError as error:
+        warn(f"Error: {error.filename}: {error.strerror}" if error.filename else f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Texture descriptors: one file an extractor, named in one registry."""

@@ -1,0 +1,1 @@
+"""Pictures before they are described: loading, preparing, judging quality and altering."""

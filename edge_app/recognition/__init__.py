@@ -1,0 +1,1 @@
+"""From descriptor vectors to a finding."""

@@ -1,0 +1,111 @@
+"""What the recogniser is asked, and what it answers."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from edge_app.text import Message
+
+if TYPE_CHECKING:
+    from edge_app.arrays import Image
+
+
+@dataclass(frozen=True)
+class Capture:
+    """One picture of a specimen, and the width of wood it shows where that is known."""
+
+    image: "Image"
+    field_width_mm: float | None = None
+
+
+class Declaration(msgspec.Struct, frozen=True):
+    """What the papers say, as typed. Whatever is not stated counts as possibly covered by CITES."""
+
+    names: tuple[str, ...] = ()
+    origins: tuple[str, ...] = ()
+    form: str | None = None
+
+
+class Outcome(StrEnum):
+    IDENTIFIED = "identified"
+    UNCERTAIN = "uncertain"
+    UNKNOWN = "unknown"
+    RETAKE = "retake"
+    ERROR = "error"
+
+
+class Rank(StrEnum):
+    SPECIES = "species"
+    GENUS = "genus"
+    FAMILY = "family"
+    GROUP = "group"
+
+
+class Claim(StrEnum):
+    CONSISTENT = "consistent"
+    INCONSISTENT = "inconsistent"
+    INCONCLUSIVE = "inconclusive"
+    NOT_IN_BANK = "not_in_bank"
+
+
+class Advice(StrEnum):
+    NO_ACTION = "no_action"
+    CHECK_PERMIT = "check_permit"
+    REFER = "refer"
+    RETAKE = "retake"
+
+
+class Candidate(msgspec.Struct, frozen=True):
+    label: str
+    """As the data set wrote it."""
+    name: str
+    """The accepted name."""
+    probability: float
+    genus: str | None
+    family: str | None
+    group: str | None
+    """`hardwood` or `softwood`."""
+    cites: str | None
+    """The appendix (`I`, `II`, `III`) if the taxon is listed."""
+    cites_covers: tuple[Message, ...] = ()
+    """Which populations and products the listing covers."""
+    local: bool = False
+    """Some of its references were enrolled at this station."""
+
+
+class Finding(msgspec.Struct, frozen=True, kw_only=True):
+    outcome: Outcome
+    candidates: tuple[Candidate, ...] = ()
+    rank: Rank | None = None
+    taxon: str | None = None
+    """The name that is sure at `rank`."""
+    claim: Claim | None = None
+    advice: Advice
+    reason: Message
+    notes: tuple[Message, ...] = ()
+    """Whatever else the inspector should know: CITES, gaps in the bank, suggested spellings."""
+    selected: dict[str, float] = {}
+    none_probability: float | None = None
+    """The probability that the wood is of no class in the bank."""
+    scores: dict[str, dict[str, float]] = {}
+    """Log-odds by label, then by descriptor and `fused`, for every class that reached the matchers."""
+    captures: int = 0
+    """Distinct, usable captures behind the finding."""
+    another_spot: bool = False
+    """A capture of another spot could settle it."""
+    simulated: bool = False
+    local: bool = False
+    """It rests on references enrolled at this station."""
+    unsigned: bool = False
+    """Its bank came without a laboratory's signature. The recogniser cannot know this; whoever opened the bank does."""
+    bank: str = ""
+    """The hash of the manifest that judged it."""
+
+    def plain(self) -> dict[str, Any]:
+        """The finding as `--json` and the HTTP API give it, its messages written out in English."""
+        fields: dict[str, Any] = msgspec.to_builtins(self)
+        for candidate, written in zip(self.candidates, fields["candidates"], strict=True):
+            written["cites_covers"] = [str(message) for message in candidate.cites_covers]
+        return fields | {"reason": str(self.reason), "notes": [str(note) for note in self.notes]}

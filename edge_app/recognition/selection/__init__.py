@@ -1,0 +1,1 @@
+"""Selectors: which descriptors' matchers to believe."""

@@ -1,0 +1,1 @@
+"""The evidence log and what is made from it."""

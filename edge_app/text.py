@@ -1,0 +1,26 @@
+"""Sentences that can be stored now and translated later, and text made safe for a terminal."""
+
+import re
+
+import msgspec
+
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Message(msgspec.Struct, frozen=True):
+    """An English `str.format` template and its values. The template, a literal first argument, is the gettext id."""
+
+    template: str
+    values: dict[str, str] = {}
+
+    def __str__(self) -> str:
+        return self.fill(self.template)
+
+    def fill(self, template: str) -> str:
+        """Put the values into this template or a translation of it. Nothing but plain `{name}` is interpreted."""
+        return re.sub(r"\{(\w+)\}", lambda field: self.values.get(field[1], field[0]), template)
+
+
+def printable(text: str) -> str:
+    """Replace escape codes and direction overrides, which could redraw or reorder a screen. Newlines stay."""
+    return _CONTROLS.sub(lambda control: " " if control[0] in "\t\r" else "\ufffd", text)

@@ -1,0 +1,21 @@
+"""The `endgrain-lab` command."""
+
+import sys
+from importlib.util import find_spec
+
+from edge_app.cli.assembly import assemble, run, warn
+from export.cli import commands
+
+app = assemble(commands)
+
+
+@app.callback(no_args_is_help=True)
+def laboratory() -> None:
+    """Build, measure and publish species banks."""
+
+
+def main() -> None:
+    if not all(find_spec(library) for library in ("sklearn", "skl2onnx")):
+        warn("endgrain-lab needs the laboratory's libraries. In endgrain's source folder, run: pip install '.[lab]'")
+        sys.exit(2)
+    run(app)
