@@ -1,0 +1,178 @@
+"""A station's settings: one TOML file in its home, which `settings.toml` beside this module describes."""
+
+import difflib
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias
+
+import msgspec
+
+from edge_app import limits
+from edge_app.errors import UsageError
+from edge_app.files import write_durably
+from edge_app.home import station_home
+
+FORMAT = 1
+TEMPLATE = Path(__file__).with_name("settings.toml")
+
+Text: TypeAlias = Annotated[str, msgspec.Meta(max_length=limits.TEXT_CHARACTERS)]
+Pixels: TypeAlias = Annotated[int, msgspec.Meta(ge=64, le=16_384)]
+Pin: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=27)]
+
+
+class Section(msgspec.Struct, frozen=True):
+    """One `[table]` of the file."""
+
+
+class StationSettings(Section, frozen=True):
+    name: Text = os.uname().nodename
+    language: Literal["en", "es", "pt", "fr"] = "en"
+    check_block: Text | None = None
+
+
+class CameraSettings(Section, frozen=True):
+    source: Text = "usb"
+    device: Text | None = None
+    width: Pixels = 1280
+    height: Pixels = 960
+    field_width_mm: Annotated[float, msgspec.Meta(gt=0, le=1000)] | None = None
+    automatic: bool = False
+
+
+class BackupSettings(Section, frozen=True):
+    folder: Path | None = None
+
+
+class SyncSettings(Section, frozen=True):
+    source: Text | None = None
+    channel: Text = "stable"
+    ca_file: Path | None = None
+    proxy: Text | None = None
+
+
+class ServiceSettings(Section, frozen=True):
+    host: Text = "127.0.0.1"
+    port: Annotated[int, msgspec.Meta(ge=0, le=65_535)] = 8731
+    automatic: bool = True
+    drop_folder: Path | None = None
+
+
+class GpioSettings(Section, frozen=True):
+    button: Pin | None = None
+    spot_button: Pin | None = None
+    green: Pin | None = None
+    amber: Pin | None = None
+    red: Pin | None = None
+    buzzer: Pin | None = None
+
+    def __post_init__(self) -> None:
+        pins = [pin for pin in msgspec.structs.astuple(self) if pin is not None]
+        if shared := [pin for pin in pins if pins.count(pin) > 1]:
+            raise ValueError(f"pin {shared[0]} is given to two things")
+
+
+class Settings(msgspec.Struct, frozen=True):
+    format: int = FORMAT
+    station: StationSettings = StationSettings()
+    camera: CameraSettings = CameraSettings()
+    backup: BackupSettings = BackupSettings()
+    sync: SyncSettings = SyncSettings()
+    service: ServiceSettings = ServiceSettings()
+    gpio: GpioSettings = GpioSettings()
+
+
+def settings_path() -> Path:
+    return station_home() / "settings.toml"
+
+
+def load_settings() -> Settings:
+    """The defaults if there is no file. Raises `UsageError`, naming the key or line, if the file is wrong."""
+    return _parse(_read())
+
+
+def ensure_settings_file() -> Path:
+    """Put the commented template in the station's home, unless a file is there."""
+    path = settings_path()
+    if not path.exists():
+        write_durably(path, TEMPLATE.read_bytes())
+    return path
+
+
+def set_setting(key: str, value: str | float | bool | Path | None) -> Settings:
+    """Store one value, such as `camera.width`, keeping the file's comments. None restores the default.
+
+    Raises `UsageError`, and leaves the file alone, if the result would not load.
+    """
+    import tomlkit
+
+    path = ensure_settings_file().resolve()
+    text = _read()
+    _parse(text)
+    document = tomlkit.parse(text)
+    section, _, name = key.partition(".")
+    table = document.setdefault(section, tomlkit.table())
+    if value is None:
+        table.pop(name, None)
+    else:
+        table[name] = str(value) if isinstance(value, Path) else value
+    text = tomlkit.dumps(document)
+    settings = _parse(text)
+    write_durably(path, text.encode(), mode=path.stat().st_mode & 0o777)
+    return settings
+
+
+def _read() -> str:
+    path = settings_path()
+    try:
+        if path.stat().st_size > limits.SETTINGS_BYTES:
+            raise UsageError(f"{path} is over the limit of {limits.SETTINGS_BYTES // limits.MEGABYTE} MB for settings")
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        return ""
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text: save it again with the encoding UTF-8") from error
+    except OSError as error:
+        raise UsageError(f"cannot read the settings in {path}: {error.strerror}") from error
+
+
+def _parse(text: str) -> Settings:
+    try:
+        written = tomllib.loads(text)
+        if isinstance(version := written.get("format"), int) and version > FORMAT:
+            raise ValueError(f"it is in format {version}, newer than this program's {FORMAT}: upgrade endgrain")
+        _refuse_unknown_keys(written)
+        return msgspec.convert(_without_blanks(written), Settings, strict=False, dec_hook=_path)
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
+        raise UsageError(f"{settings_path()}: {str(error).replace('`$.', '`')}") from error
+
+
+def _refuse_unknown_keys(written: dict[str, Any]) -> None:
+    known = _keys(msgspec.to_builtins(Settings()))
+    for key in _keys(written):
+        if key not in known:
+            misplaced = [other for other in known if other[-1] == key[-1].lower()]
+            near = difflib.get_close_matches(
+                ".".join(key).lower(), map(".".join, misplaced or known), n=1, cutoff=0 if misplaced else 0.6
+            )
+            raise ValueError(f"unknown setting `{'.'.join(key)}`" + (f"; did you mean `{near[0]}`?" if near else ""))
+
+
+def _keys(table: dict[str, Any]) -> list[tuple[str, ...]]:
+    """Keys within sections come first, as they make the better message."""
+    inner = [(name, key) for name, section in table.items() if isinstance(section, dict) for key in section]
+    return [*inner, *((name,) for name in table)]
+
+
+def _without_blanks(table: dict[str, Any]) -> dict[str, Any]:
+    """TOML has no null, so people write `folder = ""` for "none"."""
+    return {
+        key: _without_blanks(value) if isinstance(value, dict) else value for key, value in table.items() if value != ""
+    }
+
+
+def _path(_kind: type, value: object) -> Path:
+    """Relative to the settings file, so that a service and a console agree wherever each was started."""
+    if not isinstance(value, str):
+        raise TypeError("Expected a path in quotes")
+    return station_home() / os.path.expanduser(value)  # noqa: PTH111 (Path's raises on an unknown user)
