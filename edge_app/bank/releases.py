@@ -1,0 +1,69 @@
+"""What a laboratory has published on a channel, and the names of a repository's targets."""
+
+import re
+from datetime import datetime
+
+import msgspec
+
+from edge_app.bank.manifest import Part
+from edge_app.errors import SyncError, UsageError
+
+CHANNEL_FORMAT = 1
+DEFAULT_CHANNEL = "stable"
+
+
+class Release(msgspec.Struct, frozen=True, kw_only=True):
+    channel: str
+    number: int
+    """Counts from 1 on each channel."""
+    manifest: Part
+    name: str
+    published: datetime
+    note: str = ""
+
+    @property
+    def bank(self) -> str:
+        """The bank's hash."""
+        return self.manifest.sha256
+
+
+class Channel(msgspec.Struct, frozen=True):
+    releases: tuple[Release, ...] = ()
+    """Oldest first. Stations install the last."""
+    format: int = CHANNEL_FORMAT
+
+    def withdrawn(self) -> dict[str, Release]:
+        """Each withdrawn bank's hash, with the release that withdrew it by going back to an earlier bank."""
+        standing: list[str] = []
+        withdrawn: dict[str, Release] = {}
+        for release in self.releases:
+            if release.bank in standing:
+                while standing[-1] != release.bank:
+                    withdrawn[standing.pop()] = release
+            else:
+                standing.append(release.bank)
+                withdrawn.pop(release.bank, None)
+        return withdrawn
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def decode_channel(content: bytes) -> Channel:
+    try:
+        if msgspec.json.decode(content, type=_Versioned).format > CHANNEL_FORMAT:
+            raise SyncError("the channel is in a newer format than this program reads: upgrade endgrain")
+        return msgspec.json.decode(content, type=Channel)
+    except msgspec.DecodeError as error:
+        raise SyncError(f"the channel's list of releases is malformed: {error}") from error
+
+
+def channel_target(name: str) -> str:
+    if not re.fullmatch("[a-z0-9][a-z0-9_-]{0,39}", name):
+        raise UsageError(f"a channel's name is up to 40 lower-case letters, digits, - and _, such as stable: {name!r}")
+    return f"channels/{name}.json"
+
+
+def part_target(part: Part) -> str:
+    return f"parts/{part.sha256}"

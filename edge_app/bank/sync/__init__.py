@@ -1,0 +1,1 @@
+"""Bringing signed banks from a laboratory's TUF repository to a station."""
