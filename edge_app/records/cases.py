@@ -1,0 +1,71 @@
+"""A specimen with everything recorded about it, and what one may ask for when searching."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import datetime
+
+import msgspec
+
+from edge_app.recognition.finding import Advice, Claim, Finding, Outcome
+from edge_app.records.entries import Captured, Consignment, Correction, Decision, Judgement, Record, Specimen
+from edge_app.text import Message
+
+
+class Case(msgspec.Struct, frozen=True):
+    """Oldest first throughout. Consignment, specimen and decisions read as last corrected."""
+
+    consignment: Record[Consignment] | None
+    specimen: Record[Specimen]
+    captures: tuple[Record[Captured], ...]
+    judgements: tuple[Record[Judgement], ...]
+    decisions: tuple[Record[Decision], ...]
+    corrections: tuple[Record[Correction], ...]
+    """Of the specimen and its children."""
+
+    @property
+    def judgement(self) -> Record[Judgement] | None:
+        """The one that stands: the latest, unless that is an unusable picture after a usable one."""
+        usable = [record for record in self.judgements if record.entry.finding.candidates]
+        return next(reversed(usable or self.judgements), None)
+
+    @property
+    def finding(self) -> Finding | None:
+        return judgement.entry.finding if (judgement := self.judgement) else None
+
+    @property
+    def decision(self) -> Decision | None:
+        return self.decisions[-1].entry if self.decisions else None
+
+
+class Query(msgspec.Struct, frozen=True, kw_only=True):
+    """Every part that is given must match."""
+
+    text: str = ""
+    """Each word is sought inside references, containers, names, notes and seals, whatever its case or accents."""
+    officer: str = ""
+    consignment: int | None = None
+    since: datetime | None = None
+    before: datetime | None = None
+    outcome: Outcome | None = None
+    claim: Claim | None = None
+    advice: Advice | None = None
+
+
+def cautions(finding: Finding) -> list[Message]:
+    """What must be said wherever this finding is shown."""
+    applies = (
+        (finding.simulated, Message("Simulated bank: for practice, not evidence.")),
+        (finding.unsigned, Message("Unsigned bank: no laboratory answers for it.")),
+        (finding.local, Message("Uses references enrolled at this station.")),
+    )
+    return [message for flagged, message in applies if flagged]
+
+
+def folded(text: str) -> str:
+    """Letters and digits only, so that `MSKU 123456-7` finds `msku1234567` and `ipe` finds `Ipê`."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text).casefold())
+
+
+def searchable(texts: Iterable[str | None]) -> str:
+    return " ".join(dict.fromkeys(folded(text) for text in texts if text))

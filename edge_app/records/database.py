@@ -1,0 +1,100 @@
+"""The SQLite file: its schema and migrations, and one connection that threads share."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from edge_app.errors import LogError
+
+WAIT_SECONDS = 30
+
+# Step n takes the schema from version n to n + 1. Add steps; never edit one.
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        """CREATE TABLE entries (
+            sequence INTEGER PRIMARY KEY, kind TEXT NOT NULL, parent INTEGER, body TEXT NOT NULL,
+            signature BLOB NOT NULL) STRICT""",
+        "CREATE TRIGGER no_update BEFORE UPDATE ON entries BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END",
+        "CREATE TRIGGER no_delete BEFORE DELETE ON entries BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END",
+        "CREATE INDEX by_kind ON entries (kind)",
+        "CREATE INDEX by_parent ON entries (parent) WHERE parent IS NOT NULL",
+        "CREATE INDEX by_image ON entries (body ->> '$.entry.image') WHERE kind = 'capture'",
+        "CREATE INDEX by_source ON entries (body ->> '$.entry.source') WHERE kind = 'capture'",
+        "CREATE INDEX by_bank ON entries (body ->> '$.entry.finding.bank') WHERE kind IN ('finding', 'check')",
+        """CREATE VIEW captures AS
+            SELECT sequence, body ->> '$.entry.image' AS image, body ->> '$.entry.source' AS source
+            FROM entries WHERE kind = 'capture'""",
+        """CREATE VIEW findings AS
+            SELECT sequence, body ->> '$.entry.finding.bank' AS bank FROM entries WHERE kind IN ('finding', 'check')""",
+        # Derived from the entries: a narrow row for each consignment and specimen, so that a search reads little.
+        """CREATE TABLE listing (
+            kind TEXT NOT NULL, sequence INTEGER NOT NULL, consignment INTEGER, time REAL NOT NULL,
+            outcome TEXT, claim TEXT, advice TEXT, officers TEXT NOT NULL, words TEXT NOT NULL,
+            PRIMARY KEY (kind, sequence)) WITHOUT ROWID""",
+        "CREATE INDEX by_consignment ON listing (kind, consignment)",
+    ),
+)
+
+
+class Database:
+    """With no path, a scratch database that goes when it is closed."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._name = path or "in memory"
+        self._lock = threading.RLock()
+        with self._guarded():
+            if path and not path.exists():
+                path.touch()  # SQLite would ignore a umask that lets the group write
+            self._connection = sqlite3.connect(
+                path or "", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
+        # Unlike WAL, a rollback journal can still be read when the card is full or has turned read-only.
+        self.rows("PRAGMA journal_mode = PERSIST")
+        self.rows("PRAGMA journal_size_limit = 1000000")
+        self.rows("PRAGMA synchronous = FULL")
+        if self._version() < len(MIGRATIONS):
+            self._migrate()
+
+    def rows(self, statement: str, *values: object) -> list[Any]:
+        with self._guarded():
+            return self._connection.execute(statement, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Keeps out other threads and other writers. All of it is durable once the block ends, or none of it is."""
+        with self._lock:
+            self.rows("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.rows("COMMIT")
+            finally:
+                with self._guarded():
+                    self._connection.rollback()
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def _version(self) -> int:
+        version: int = self.rows("PRAGMA user_version")[0][0]
+        if version > len(MIGRATIONS):
+            raise LogError(f"the log {self._name} has schema {version}, newer than this program's: upgrade endgrain")
+        return version
+
+    def _migrate(self) -> None:
+        with self.transaction():
+            for step in MIGRATIONS[self._version() :]:  # read again: another process may have got there first
+                for statement in step:
+                    self.rows(statement)
+            self.rows(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except (sqlite3.Error, OSError, OverflowError) as error:
+                raise LogError(f"cannot use the log {self._name}: {error}") from error

@@ -1,0 +1,172 @@
+"""What the log holds. An entry says what happened; its `Record` says when, where, by whom and after what.
+
+    shift    check    consignment ─┬─ closing
+                                   └─ specimen ─┬─ capture
+                                                ├─ finding
+                                                └─ decision
+
+A quick look is a specimen with no consignment, and a check's captures have no specimen. A correction is the child of
+the entry it corrects. Stored entries are never rewritten, so a field added here needs a default.
+"""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
+
+import msgspec
+
+from edge_app import limits
+from edge_app.recognition.finding import Declaration, Finding
+from edge_app.text import Message
+
+if TYPE_CHECKING:
+    from edge_app.bank.bank import Bank
+
+Text: TypeAlias = Annotated[str, msgspec.Meta(max_length=limits.TEXT_CHARACTERS)]
+Digest: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+
+
+class Entry(msgspec.Struct, frozen=True, tag_field="kind"):
+    @classmethod
+    def kind(cls) -> str:
+        return str(cls.__struct_config__.tag)
+
+
+class Shift(Entry, frozen=True, tag="shift"):
+    officer: Text = ""
+    checkpoint: Text = ""
+
+
+class Check(Entry, frozen=True, tag="check"):
+    """A known block was put under the microscope to test the set-up."""
+
+    block: Text
+    passed: bool
+    finding: Finding | None = None
+    captures: tuple[int, ...] = ()
+    reason: Message | None = None
+
+
+class Consignment(Entry, frozen=True, tag="consignment"):
+    reference: Text = ""
+    container: Text = ""
+    declaration: Declaration = Declaration()
+    permit: Text = ""
+    importer: Text = ""
+    note: Text = ""
+
+
+class Closing(Entry, frozen=True, tag="closing"):
+    note: Text = ""
+
+
+class Specimen(Entry, frozen=True, tag="specimen"):
+    """One board, log or article."""
+
+    name: Text = ""
+
+
+class Captured(Entry, frozen=True, tag="capture"):
+    image: Digest
+    """What `log.images.keep` returned: the SHA-256 of the PNG file."""
+    field_width_mm: float | None = None
+    camera: str = ""
+    """The device, or the file that the picture came from."""
+    settings: dict[str, Any] = {}
+    source: str | None = None
+    """Any key that tells one dropped file from another, for `log.captured_from`."""
+
+    def __post_init__(self) -> None:
+        msgspec.structs.force_setattr(self, "camera", storable(self.camera))
+        msgspec.structs.force_setattr(self, "source", self.source and storable(self.source))
+
+
+class Judgement(Entry, frozen=True, tag="finding"):
+    """A finding, with all that is needed to reach it again. Make one with `of`."""
+
+    finding: Finding
+    captures: tuple[int, ...]
+    """Sequence numbers, in the order given to the recogniser. Each capture holds its image and field width."""
+    declaration: Declaration = Declaration()
+    setup_trusted: bool = True
+    bank_name: str = ""
+    honest_accused: float | None = None
+    """The share of honest boards that the bank accused when it was measured."""
+
+    @classmethod
+    def of(
+        cls, finding: Finding, bank: "Bank", captures: tuple[int, ...], declaration: Declaration, *, setup_trusted: bool
+    ) -> "Judgement":
+        accuracy = bank.manifest.accuracy
+        honest_accused = accuracy.honest_accused if accuracy else None
+        return cls(finding, captures, declaration, setup_trusted, bank.manifest.name, honest_accused)
+
+
+class Decision(Entry, frozen=True, tag="decision"):
+    """The officer's own, which need not follow the advice."""
+
+    action: Text
+    """`release`, `hold` or `sample`, or the officer's words."""
+    note: Text = ""
+    seal: Text = ""
+
+
+class Correction(Entry, frozen=True, tag="correction"):
+    reason: Text
+    replacement: Consignment | Specimen | Decision | None = None
+    """What the parent should have said. Captures and findings take a remark only."""
+
+
+class Archival(Entry, frozen=True, tag="archival"):
+    """The images of all entries up to `through` left the station for a verified copy."""
+
+    through: int
+    destination: str
+
+
+class Restoration(Entry, frozen=True, tag="restoration"):
+    """The entries before this one came from a backup, and the key that signs it answers for their keys."""
+
+    earlier_keys: tuple[Digest, ...]
+    source: str
+
+
+AnyEntry: TypeAlias = (
+    Shift
+    | Check
+    | Consignment
+    | Closing
+    | Specimen
+    | Captured
+    | Judgement
+    | Decision
+    | Correction
+    | Archival
+    | Restoration
+)
+E = TypeVar("E", bound=Entry)
+E_co = TypeVar("E_co", bound=Entry, covariant=True)
+
+
+class Record(msgspec.Struct, Generic[E_co], frozen=True, kw_only=True):
+    """All of this is hashed and signed."""
+
+    sequence: int
+    """The order of records. The clock's may be wrong."""
+    previous: str
+    """The hash of the record before."""
+    parent: int | None
+    time: datetime
+    """UTC, by the station's clock."""
+    clock_synchronised: bool | None
+    station: str
+    officer: Text
+    checkpoint: Text
+    software: str
+    key: Digest
+    """The public key that signed it."""
+    entry: E_co
+
+
+def storable(name: str) -> str:
+    """A file name may hold bytes that are not text, which JSON cannot carry."""
+    return name.encode(errors="backslashreplace").decode()

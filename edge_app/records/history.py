@@ -1,0 +1,202 @@
+"""Reading a log: single records, what is open now, and paged searches."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+import msgspec
+
+from edge_app.errors import LogError
+from edge_app.records.cases import Case, Query, folded
+from edge_app.records.chain import Head, Link
+from edge_app.records.database import Database
+from edge_app.records.entries import (
+    Archival,
+    Captured,
+    Check,
+    Closing,
+    Consignment,
+    Correction,
+    Decision,
+    E,
+    Judgement,
+    Record,
+    Shift,
+    Specimen,
+    storable,
+)
+from edge_app.records.images import Images
+
+PAGE = 50
+NEWEST = 2**63 - 1
+_LINKS = "SELECT sequence, kind, parent, CAST(body AS BLOB), signature FROM entries"
+
+
+class History:
+    """Thread-safe, and never stale: each call sees what other processes have saved. Failures are `LogError`s.
+
+    Pages come newest first. For the next, pass the last sequence number of this one as `before`.
+    """
+
+    def __init__(self, database: Database, images: Images) -> None:
+        self.database = database
+        self.images = images
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def head(self) -> Head:
+        """The newest entry's place. Its sequence number changes whenever anything is saved."""
+        return next((link.head for link in self._links("ORDER BY sequence DESC LIMIT 1")), Head())
+
+    def link(self, sequence: int) -> Link | None:
+        return next(iter(self._links("WHERE sequence = ?", sequence)), None)
+
+    def links(self, after: int = 0, through: int = NEWEST) -> Iterator[Link]:
+        """Oldest first, a few at a time so that writers are not kept waiting."""
+        while page := self._links("WHERE sequence > ? AND sequence <= ? ORDER BY sequence LIMIT 500", after, through):
+            yield from page
+            after = page[-1].sequence
+
+    def record(self, sequence: int) -> Record[Any]:
+        """As it was written."""
+        if link := self.link(sequence):
+            return link.record()
+        raise LogError(f"there is no entry {sequence}")
+
+    def records(self, kind: str | None = None, *, before: int | None = None, limit: int = PAGE) -> list[Record[Any]]:
+        where = "sequence < ?1 AND kind = ?2" if kind else "sequence < ?1"
+        links = self._links(f"WHERE {where} ORDER BY sequence DESC LIMIT ?3", before or NEWEST, kind, limit)
+        return [link.record() for link in links]
+
+    def last(self, kind: type[E], before: int | None = None) -> Record[E] | None:
+        return next(iter(self.records(kind.kind(), before=before, limit=1)), None)
+
+    def children(self, parent: int, kind: type[E]) -> list[Record[E]]:
+        links = self._links("WHERE parent = ? AND +kind = ? ORDER BY sequence", parent, kind.kind())
+        return [link.record() for link in links]
+
+    def descendants(self, sequence: int) -> list[Record[Any]]:
+        family = """WITH RECURSIVE family(member) AS (
+            SELECT sequence FROM entries WHERE parent = ?
+            UNION SELECT sequence FROM entries JOIN family ON parent = member) SELECT member FROM family"""
+        return [link.record() for link in self._links(f"WHERE sequence IN ({family}) ORDER BY sequence", sequence)]
+
+    def lineage(self, sequence: int) -> list[Record[Any]]:
+        """An entry, then its parent, and so on up."""
+        record = self.record(sequence)
+        return [record, *(self.lineage(record.parent) if record.parent and record.parent < sequence else ())]
+
+    def last_shift(self) -> Record[Shift] | None:
+        return self.last(Shift)
+
+    def last_check(self) -> Record[Check] | None:
+        return self.last(Check)
+
+    def setup_trusted(self) -> bool:
+        """False from a failed check until one passes."""
+        check = self.last_check()
+        return check is None or check.entry.passed
+
+    def archived_through(self) -> int:
+        return archival.entry.through if (archival := self.last(Archival)) else 0
+
+    def open_consignment(self) -> Record[Consignment] | None:
+        """The newest consignment, as corrected, unless it has been closed."""
+        newest = self.last(Consignment)
+        return self.consignment(newest.sequence) if newest and not self.closing(newest.sequence) else None
+
+    def closing(self, consignment: int) -> Record[Closing] | None:
+        return next(iter(self.children(consignment, Closing)), None)
+
+    def consignment(self, sequence: int) -> Record[Consignment]:
+        """As last corrected."""
+        return _corrected(self._of_kind(sequence, Consignment), self.children(sequence, Correction))
+
+    def case(self, specimen: int) -> Case:
+        record = self._of_kind(specimen, Specimen)
+        family = self.descendants(specimen)
+        corrections = _only(family, Correction)
+        return Case(
+            self.consignment(record.parent) if record.parent else None,
+            _corrected(record, corrections),
+            _only(family, Captured),
+            _only(family, Judgement),
+            tuple(_corrected(decision, corrections) for decision in _only(family, Decision)),
+            corrections,
+        )
+
+    def cases_of(self, consignment: int) -> list[Case]:
+        """All its specimens, oldest first."""
+        return [self.case(specimen.sequence) for specimen in self.children(consignment, Specimen)]
+
+    def cases(self, query: Query | None = None, *, before: int | None = None, limit: int = PAGE) -> list[Case]:
+        return [self.case(sequence) for sequence in self.matching(Specimen, query, before=before, limit=limit)]
+
+    def consignments(
+        self, query: Query | None = None, *, before: int | None = None, limit: int = PAGE
+    ) -> list[Record[Consignment]]:
+        """Matched on their own fields, not their specimens'."""
+        return [self.consignment(found) for found in self.matching(Consignment, query, before=before, limit=limit)]
+
+    def matching(
+        self, kind: type[Specimen | Consignment], query: Query | None, *, before: int | None = None, limit: int = NEWEST
+    ) -> list[int]:
+        query = query or Query()
+        tests: list[tuple[str, object]] = [
+            ("kind = ?", kind.kind()),
+            ("sequence < ?", before),
+            ("consignment = ?", query.consignment),
+            ("time >= ?", query.since and query.since.timestamp()),
+            ("time < ?", query.before and query.before.timestamp()),
+            ("outcome = ?", query.outcome),
+            ("claim = ?", query.claim),
+            ("advice = ?", query.advice),
+            *(("instr(officers, ?)", word) for word in _words(query.officer)),
+            *(("instr(words, ?)", word) for word in _words(query.text)),
+        ]
+        clauses, values = zip(*(test for test in tests if test[1] is not None), strict=True)
+        statement = f"SELECT sequence FROM listing WHERE {' AND '.join(clauses)} ORDER BY sequence DESC LIMIT ?"
+        return [sequence for (sequence,) in self.database.rows(statement, *values, limit)]
+
+    def captured_from(self, source: str) -> Record[Captured] | None:
+        """The capture that was saved with this source key, if any was."""
+        rows = self.database.rows("SELECT sequence FROM captures WHERE source = ? LIMIT 1", storable(source))
+        return self.record(rows[0][0]) if rows else None
+
+    def cited_banks(self) -> set[str]:
+        """The hashes of the banks that findings and checks refer to, which the station must keep."""
+        banks = [""]
+        while rows := self.database.rows("SELECT bank FROM findings WHERE bank > ? ORDER BY bank LIMIT 1", banks[-1]):
+            banks.append(rows[0][0])
+        return set(banks[1:])
+
+    def _links(self, clause: str, *values: object) -> list[Link]:
+        return [Link(*row) for row in self.database.rows(f"{_LINKS} {clause}", *values)]
+
+    def _of_kind(self, sequence: int, kind: type[E]) -> Record[E]:
+        record = self.record(sequence)
+        if not isinstance(record.entry, kind):
+            raise LogError(f"entry {sequence} is a {record.entry.kind()}, not a {kind.kind()}")
+        return record
+
+
+def _words(text: str) -> list[str]:
+    """The longest come first, being the likeliest to rule a row out. More than a few narrow nothing further."""
+    return sorted({folded(word) for word in text.split()}, key=len, reverse=True)[:100]
+
+
+def _only(records: list[Record[Any]], kind: type[E]) -> tuple[Record[E], ...]:
+    return tuple(record for record in records if isinstance(record.entry, kind))
+
+
+def _corrected(record: Record[E], corrections: Iterable[Record[Correction]]) -> Record[E]:
+    for correction in corrections:
+        if correction.parent == record.sequence and correction.entry.replacement:
+            record = msgspec.structs.replace(record, entry=correction.entry.replacement)
+    return record

@@ -1,0 +1,63 @@
+"""The pictures that were judged: PNG files named by their SHA-256, so that `sha256sum` can check them too."""
+
+import hashlib
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from edge_app.errors import LogError
+from edge_app.files import write_durably
+
+if TYPE_CHECKING:
+    from edge_app.arrays import Image
+
+
+class Images:
+    """Somewhere to read pictures from."""
+
+    def fetch(self, digest: str) -> bytes | None:
+        """The file as it is, unchecked."""
+        raise NotImplementedError
+
+    def png(self, digest: str) -> bytes:
+        """Raises `LogError` if the picture is absent or altered."""
+        content = self.fetch(digest)
+        if content is None:
+            raise LogError(f"image {digest} is missing")
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise LogError(f"image {digest} has been altered")
+        return content
+
+    def load(self, digest: str) -> "Image":
+        from edge_app.imaging.load import decode_image
+
+        return decode_image(self.png(digest), f"{digest}.png")
+
+
+class ImageFolder(Images):
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, digest: str) -> Path:
+        return self.folder / digest[:2] / f"{digest}.png"
+
+    def fetch(self, digest: str) -> bytes | None:
+        try:
+            return self.path(digest).read_bytes()
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise LogError(f"image {digest} cannot be read: {error.strerror}") from error
+
+    def keep(self, image: "Image") -> str:
+        """Store a picture durably and return its hash. Takes no lock, so it can run beside recognition."""
+        from edge_app.imaging.load import encode_png
+
+        return self.keep_png(encode_png(image))
+
+    def keep_png(self, content: bytes) -> str:
+        digest = hashlib.sha256(content).hexdigest()
+        try:
+            write_durably(self.path(digest), content)
+        except OSError as error:
+            raise LogError(f"cannot save the picture in {self.folder}: {error.strerror}") from error
+        return digest

@@ -1,0 +1,67 @@
+"""The station's Ed25519 key. A public key is passed around as 64 hexadecimal digits, and stored as PEM."""
+
+import hashlib
+import stat
+from functools import lru_cache
+from pathlib import Path
+
+from cryptography.exceptions import InvalidSignature, UnsupportedAlgorithm
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+
+from edge_app import limits
+from edge_app.errors import LogError
+from edge_app.files import write_durably
+
+
+class StationKey:
+    def __init__(self, path: Path) -> None:
+        """Makes the key if there is none; the caller holds the log's write lock then."""
+        if not path.exists():
+            pem = Ed25519PrivateKey.generate().private_bytes(
+                serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+            )
+            # A set-group-id folder is one that the service's user shares with the officers'.
+            write_durably(path, pem, 0o640 if path.parent.stat().st_mode & stat.S_ISGID else 0o600)
+        try:
+            private = serialization.load_pem_private_key(path.read_bytes(), password=None)
+        except (ValueError, TypeError, UnsupportedAlgorithm):
+            private = None
+        if not isinstance(private, Ed25519PrivateKey):
+            raise LogError(f"the station's key {path} is damaged: move it away and a new one will be made")
+        self.sign = private.sign
+        self.public = private.public_key().public_bytes_raw().hex()
+
+
+def signed_by(key: str, signature: bytes, statement: bytes) -> bool:
+    try:
+        _public_key(key).verify(signature, statement)
+    except InvalidSignature:
+        return False
+    return True
+
+
+def fingerprint(key: str) -> str:
+    """Short enough to read out over the telephone."""
+    return bytes.hex(hashlib.sha256(bytes.fromhex(key)).digest()[:12], "-", 2)
+
+
+def public_pem(key: str) -> bytes:
+    return _public_key(key).public_bytes(serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo)
+
+
+def read_public_key(path: Path) -> str:
+    with path.open("rb") as file:
+        pem = file.read(limits.SETTINGS_BYTES)
+    try:
+        key = serialization.load_pem_public_key(pem)
+    except (ValueError, UnsupportedAlgorithm):
+        key = None
+    if not isinstance(key, Ed25519PublicKey):
+        raise LogError(f"{path} is not a station's public key; `endgrain log key` writes one")
+    return key.public_bytes_raw().hex()
+
+
+@lru_cache(maxsize=64)
+def _public_key(key: str) -> Ed25519PublicKey:
+    return Ed25519PublicKey.from_public_bytes(bytes.fromhex(key))

@@ -1,0 +1,83 @@
+"""Filling the tables: a row in the log, and the searchable rows derived from it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from edge_app.records.cases import Case, searchable
+from edge_app.records.chain import Link
+from edge_app.records.entries import Consignment, Correction, Record, Specimen
+from edge_app.records.history import History
+
+
+def insert(history: History, link: Link) -> None:
+    history.database.rows("INSERT INTO entries VALUES (?, ?, ?, CAST(? AS TEXT), ?)", *link)
+
+
+def import_links(history: History, links: Iterable[Link]) -> None:
+    """Add verified entries that another log wrote. Call it within a transaction."""
+    for link in links:
+        insert(history, link)
+    for (sequence,) in history.database.rows("SELECT sequence FROM entries WHERE kind = 'consignment'"):
+        _list_consignment(history, sequence)
+    for (sequence,) in history.database.rows("SELECT sequence FROM entries WHERE kind = 'specimen' AND parent IS NULL"):
+        _list_case(history, history.case(sequence), [])
+
+
+def relist(history: History, added: list[Record[Any]]) -> None:
+    """Bring up to date the rows of the specimens and consignments that new records belong to."""
+    subjects = {}
+    for record in added:
+        lineage = [record, *(history.lineage(record.parent) if record.parent else ())]
+        if subject := next((each for each in lineage if isinstance(each.entry, Specimen | Consignment)), None):
+            subjects[subject.sequence] = subject
+    for sequence, subject in subjects.items():
+        if isinstance(subject.entry, Consignment):
+            _list_consignment(history, sequence)
+        else:
+            _list_case(history, history.case(sequence), _papers(history, subject.parent) if subject.parent else [])
+
+
+def _papers(history: History, consignment: int) -> list[str | None]:
+    """What was corrected away stays findable: it may be on a printed report."""
+    record = history.record(consignment)
+    versions = [record.entry, *(each.entry.replacement for each in history.children(consignment, Correction))]
+    texts: list[str | None] = []
+    for papers in filter(None, versions):
+        texts += [papers.reference, papers.container, papers.permit, papers.importer, papers.note]
+        texts += [*papers.declaration.names, *papers.declaration.origins]
+    return texts
+
+
+def _list_consignment(history: History, sequence: int) -> None:
+    papers = _papers(history, sequence)
+    _write_row(history, [history.record(sequence)], sequence, (None, None, None), papers)
+    for case in history.cases_of(sequence):
+        _list_case(history, case, papers)
+
+
+def _list_case(history: History, case: Case, papers: list[str | None]) -> None:
+    texts = [*papers, case.specimen.entry.name, *(correction.entry.reason for correction in case.corrections)]
+    for decision in case.decisions:
+        texts += [decision.entry.action, decision.entry.note, decision.entry.seal]
+    for judgement in case.judgements:
+        texts += [*judgement.entry.declaration.names, judgement.entry.finding.taxon]
+        for best in judgement.entry.finding.candidates[:1]:
+            texts += [best.label, best.name]
+    finding = case.finding
+    verdict = (finding.outcome, finding.claim, finding.advice) if finding else (None, None, None)
+    _write_row(history, [case.specimen, *case.judgements, *case.decisions], case.specimen.parent, verdict, texts)
+
+
+def _write_row(
+    history: History,
+    records: list[Record[Any]],
+    consignment: int | None,
+    verdict: tuple[str | None, ...],
+    texts: list[str | None],
+) -> None:
+    subject, officers = records[0], [record.officer for record in records]
+    history.database.rows(
+        "INSERT OR REPLACE INTO listing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(subject.entry.kind(), subject.sequence, consignment, subject.time.timestamp(), *verdict),
+        *(searchable(officers), searchable([*texts, *officers, subject.checkpoint])),
+    )

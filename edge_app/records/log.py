@@ -1,0 +1,182 @@
+"""The station's log: append-only, hash-chained and signed. It reads as a `History`.
+
+log = Log(station="Santos 1")
+image = log.images.keep(frame)                      # durable before any entry names it
+with log.writing(Shift("A. Silva", "Gate 4")) as writer:
+    consignment = log.open_consignment()            # no other writer can change this before the block ends
+    specimen = writer.add(Specimen(), consignment and consignment.sequence)
+    capture = writer.add(Captured(image, field_width_mm), specimen.sequence)
+    writer.add(Judgement.of(finding, bank, (capture.sequence,), declaration, setup_trusted=True), specimen.sequence)
+# Here all three are saved. Had `LogError` been raised, none would be.
+"""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from edge_app.errors import LogError
+from edge_app.files import make_folder
+from edge_app.home import station_home
+from edge_app.records.chain import UNREADABLE, Head, Link, decode_record, encode_record
+from edge_app.records.clock import clock_synchronised
+from edge_app.records.database import Database
+from edge_app.records.entries import (
+    Captured,
+    Check,
+    Closing,
+    Consignment,
+    Correction,
+    Decision,
+    E,
+    Entry,
+    Judgement,
+    Record,
+    Shift,
+    Specimen,
+)
+from edge_app.records.history import History
+from edge_app.records.images import ImageFolder
+from edge_app.records.keys import StationKey, signed_by
+from edge_app.records.listing import insert, relist
+from edge_app.records.space import Space, disk_space
+
+_PARENTS: dict[type[Entry], tuple[type[Entry] | None, ...]] = {
+    Closing: (Consignment,),
+    Specimen: (Consignment, None),
+    Captured: (Specimen, None),
+    Judgement: (Specimen,),
+    Decision: (Specimen,),
+    Correction: (Shift, Check, Consignment, Closing, Specimen, Captured, Judgement, Decision),
+}
+
+
+def records_folder() -> Path:
+    return station_home() / "records"
+
+
+class _Mark(msgspec.Struct):
+    head: Head
+    signature: bytes
+
+
+class Log(History):
+    """Any number of threads and processes may write at once."""
+
+    images: ImageFolder
+
+    def __init__(self, folder: Path | None = None, *, station: str = "") -> None:
+        self.folder = folder or records_folder()
+        self.station = station or socket.gethostname()
+        try:
+            make_folder(self.folder)
+        except OSError as error:
+            raise LogError(f"cannot make the records' folder {self.folder}: {error.strerror}") from error
+        super().__init__(Database(self.folder / "log.sqlite"), ImageFolder(self.folder / "images"))
+
+    @cached_property
+    def key(self) -> StationKey:
+        path = self.folder / "station.key"
+        try:
+            if path.exists():
+                return StationKey(path)
+            with self.database.transaction():
+                return StationKey(path)
+        except OSError as error:
+            raise LogError(f"cannot use the station's key {path}: {error.strerror}") from error
+
+    @contextmanager
+    def writing(self, shift: Shift | None) -> Iterator["Writer"]:
+        """Save several entries, all or none, in the name of the officer on shift. Other writers wait, so be brief."""
+        key, synchronised = self.key, clock_synchronised()
+        with self.database.transaction():
+            # Had the tail been cut off, going on from the mark leaves a gap that cannot be missed.
+            head = max(self.head(), self.mark(), key=lambda head: head.sequence)
+            writer = Writer(self, key, head, shift or Shift(), synchronised)
+            yield writer
+            relist(self, writer.added)
+        if writer.added:
+            self._leave_mark(writer.head)
+
+    def append(self, entry: E, parent: int | None = None, *, shift: Shift | None) -> Record[E]:
+        with self.writing(shift) as writer:
+            return writer.add(entry, parent)
+
+    def space(self) -> Space:
+        return disk_space(self.folder)
+
+    def mark(self) -> Head:
+        """How far the log is known to have reached, by a signed note kept beside it."""
+        with suppress(OSError, *UNREADABLE):
+            mark = msgspec.json.decode((self.folder / "head.json").read_bytes(), type=_Mark)
+            if signed_by(self.key.public, mark.signature, mark.head.statement()):
+                return mark.head
+        return Head()
+
+    def _leave_mark(self, head: Head) -> None:
+        """The entries are already safe, so this is not flushed and may fail: an older mark only proves less."""
+        mark = msgspec.json.encode(_Mark(head, self.key.sign(head.statement())))
+        with suppress(OSError), open(os.open(self.folder / "head.json", os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+            file.write(mark.ljust(256))
+
+
+class Writer:
+    def __init__(self, log: Log, key: StationKey, head: Head, shift: Shift, synchronised: bool | None) -> None:
+        self._log, self._key, self._shift, self._synchronised = log, key, shift, synchronised
+        self.head = head
+        self.added: list[Record[Any]] = []
+
+    def add(self, entry: E, parent: int | None = None) -> Record[E]:
+        """`parent` is a sequence number. Raises `LogError` for an entry that is out of place or over a limit."""
+        self._check_place(entry, parent)
+        shift = entry if isinstance(entry, Shift) else self._shift
+        record = Record(
+            sequence=self.head.sequence + 1,
+            previous=self.head.hash,
+            parent=parent,
+            time=datetime.now(UTC),
+            clock_synchronised=self._synchronised,
+            station=self._log.station,
+            officer=shift.officer,
+            checkpoint=shift.checkpoint,
+            software=_software(),
+            key=self._key.public,
+            entry=entry,
+        )
+        try:
+            body = encode_record(record)
+            decode_record(body)  # what could not be read back must never get in
+        except UNREADABLE as error:
+            raise LogError(f"the {entry.kind()} cannot be recorded: {error}") from error
+        link = Link(record.sequence, entry.kind(), parent, body, b"")
+        head = link.head
+        insert(self._log, link._replace(signature=self._key.sign(head.statement())))
+        self.head = head
+        self.added.append(record)
+        return record
+
+    def _check_place(self, entry: Entry, parent: int | None) -> None:
+        above = None if parent is None else type(self._log.record(parent).entry)
+        if above not in _PARENTS.get(type(entry), (None,)):
+            raise LogError(f"a {entry.kind()} cannot belong to {f'a {above.kind()}' if above else 'nothing'}")
+        match entry:
+            case Correction(replacement=Entry() as replacement) if type(replacement) is not above:
+                raise LogError(f"entry {parent} is not a {replacement.kind()}, so one cannot replace it")
+            case Captured(image=image) if not self._log.images.path(image).exists():
+                raise LogError(f"image {image} has not been kept")
+            case Judgement(captures=captures) | Check(captures=captures):
+                for capture in map(self._log.record, captures):
+                    if not isinstance(capture.entry, Captured) or capture.parent != parent:
+                        raise LogError(f"entry {capture.sequence} is not a capture of this specimen")
+
+
+@cache
+def _software() -> str:
+    return version("endgrain")

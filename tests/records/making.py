@@ -1,0 +1,44 @@
+"""Small logs for tests and benchmarks."""
+
+import hashlib
+
+from edge_app.recognition.finding import Advice, Candidate, Claim, Declaration, Finding, Outcome, Rank
+from edge_app.records.entries import Captured, Consignment, Decision, Judgement, Shift, Specimen
+from edge_app.text import Message
+
+SHIFT = Shift("Officer 17", "Gate 4")
+BANK = hashlib.sha256(b"a bank").hexdigest()
+_ADVICE = {Claim.CONSISTENT: Advice.NO_ACTION, None: Advice.NO_ACTION}
+
+
+def finding(name="Cedrela odorata", claim=Claim.CONSISTENT, **changes):
+    fields = {
+        "outcome": Outcome.IDENTIFIED,
+        "candidates": (Candidate(name, name, 0.97, name.split()[0], None, "hardwood", None),),
+        "rank": Rank.SPECIES,
+        "taxon": name,
+        "claim": claim,
+        "advice": _ADVICE.get(claim, Advice.REFER),
+        "reason": Message("It looks like {name}.", {"name": name}),
+        "scores": {name: {"lpq": 3.25, "fused": 3.25}},
+        "captures": 1,
+        "bank": BANK,
+    }
+    return Finding(**fields | changes)
+
+
+def add_consignment(log, reference="BL-1", names=("Cedrela odorata",), **fields):
+    return log.append(Consignment(reference, declaration=Declaration(names), **fields), shift=SHIFT).sequence
+
+
+def add_board(log, consignment=None, found=None, *, seal=None, picture=None, source=None, honest_accused=0.02):
+    """A specimen, its capture and finding, and a decision if there is a seal. The picture need only be unique bytes."""
+    image = log.images.keep_png(picture or f"picture after {log.head()}".encode())
+    with log.writing(SHIFT) as writer:
+        declaration = log.consignment(consignment).entry.declaration if consignment else Declaration()
+        specimen = writer.add(Specimen(), consignment).sequence
+        capture = writer.add(Captured(image, 6.35, "usb", {"exposure": 156}, source), specimen).sequence
+        writer.add(Judgement(found or finding(), (capture,), declaration, True, "Test", honest_accused), specimen)
+        if seal is not None:
+            writer.add(Decision("sample", "sent on", seal), specimen)
+    return specimen
