@@ -1,1 +1,11 @@
-"""Names, ranks and CITES listings."""
+"""Names and CITES.
+
+`Taxonomy` holds the tables that a bank carries and says what a name stands for. `BankTaxa` sets it beside one bank's
+labels, to resolve declarations and complete names.
+"""
+
+from edge_app.taxonomy.bank_taxa import BankTaxa, ResolvedDeclaration
+from edge_app.taxonomy.taxon import Kind, Taxon
+from edge_app.taxonomy.taxonomy import Taxonomy
+
+__all__ = ["BankTaxa", "Kind", "ResolvedDeclaration", "Taxon", "Taxonomy"]

@@ -1,0 +1,118 @@
+"""CITES listings, and whether one applies to a taxon, an origin and a product form."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from edge_app.errors import TableError
+from edge_app.tables import Row
+from edge_app.taxonomy.forms import Form, coverage
+from edge_app.taxonomy.origins import read_population
+from edge_app.taxonomy.taxon import Kind, Taxon
+from edge_app.text import Message
+
+TABLE = "cites.csv"
+COLUMNS = (("taxon", "appendix"), ("annotation", "populations", "note", "date", "source"))
+APPENDICES = ("I", "II", "III")
+
+
+@dataclass(frozen=True)
+class Listing:
+    taxon: Taxon
+    appendix: str
+    annotation: str = ""
+    populations: tuple[str, ...] = ()
+    """Regions or countries; none means everywhere."""
+    note: str = ""
+
+    def covers(self) -> tuple[Message, ...]:
+        """The listing in words: its taxon and appendix, its populations and its products."""
+        values = {"taxon": self.taxon.name, "appendix": self.appendix}
+        if self.populations:
+            listed = Message(
+                "{taxon} is in CITES Appendix {appendix} for these populations only: {populations}.",
+                values | {"populations": ", ".join(self.populations)},
+            )
+        else:
+            listed = Message("{taxon} is in CITES Appendix {appendix}.", values)
+        return listed, coverage(self.annotation)[1]
+
+    def covers_form(self, form: Form | None) -> bool:
+        return form is None or form in coverage(self.annotation)[0]
+
+    def covers_origins(self, countries: frozenset[str]) -> bool:
+        """Appendix III is no population limit: wood from elsewhere still needs a certificate of origin."""
+        if not countries or not self.populations or self.appendix == "III":
+            return True
+        return any(within is None or within & countries for within in map(read_population, self.populations))
+
+    def applies(self, countries: frozenset[str], form: Form | None) -> bool:
+        """What is not stated counts as covered."""
+        return self.covers_form(form) and self.covers_origins(countries)
+
+
+class Listings:
+    def __init__(self, rows: list[Row], describe: Callable[[str], Taxon]) -> None:
+        if not rows:
+            raise TableError(f"{TABLE} lists no taxon")
+        self.date = next((row["date"] for row in rows if row["date"]), "")
+        self.source = next((row["source"] for row in rows if row["source"]), "")
+        if not self.date or not self.source:
+            raise rows[0].error("give the listings' 'date' and 'source' in columns of those names")
+        self.all = tuple(_listing(row, describe) for row in rows)
+        self._by_genus: dict[str | None, list[Listing]] = {}
+        for listing in self.all:
+            self._by_genus.setdefault(listing.taxon.genus, []).append(listing)
+
+    def of(self, taxon: Taxon) -> list[Listing]:
+        """The listings that hold for all wood of a taxon, or of one part of a group. The narrowest prevails."""
+        found = []
+        for part in taxon.parts():
+            over = [listing for listing in self._near(part) if listing.taxon.contains(part)]
+            found += [
+                listing
+                for listing in over
+                if not any(other.taxon != listing.taxon and listing.taxon.contains(other.taxon) for other in over)
+            ]
+        return list(dict.fromkeys(found))
+
+    def within(self, taxon: Taxon) -> list[Listing]:
+        """The listings of some members of a genus, section or family."""
+        return [
+            listing
+            for part in taxon.parts()
+            for listing in (self.all if part.kind is Kind.FAMILY else self._near(part))
+            if part.contains(listing.taxon) and not listing.taxon.contains(part)
+        ]
+
+    def in_genus(self, taxon: Taxon) -> list[Listing]:
+        return [listing for part in taxon.parts() if part.genus for listing in self._by_genus.get(part.genus, ())]
+
+    def appendix(self, taxon: Taxon) -> str | None:
+        """The appendix of a taxon, or else the strictest among its members."""
+        return _strictest(self.of(taxon)) or _strictest(self.within(taxon))
+
+    def covers(self, taxon: Taxon) -> tuple[Message, ...]:
+        return tuple(message for listing in (*self.of(taxon), *self.within(taxon)) for message in listing.covers())
+
+    def provenance(self) -> Message:
+        return Message("CITES listings as of {date}: {source}.", {"date": self.date, "source": self.source})
+
+    def _near(self, taxon: Taxon) -> list[Listing]:
+        """The listings in a taxon's genus, and those of whole families."""
+        return [listing for genus in dict.fromkeys((taxon.genus, None)) for listing in self._by_genus.get(genus, ())]
+
+
+def _strictest(listings: Iterable[Listing]) -> str | None:
+    return min((listing.appendix for listing in listings), key=APPENDICES.index, default=None)
+
+
+def _listing(row: Row, describe: Callable[[str], Taxon]) -> Listing:
+    name = row.need("taxon")
+    taxon = describe(name if " " in name else f"{name} spp.")
+    if taxon.kind in (Kind.UNPLACED, Kind.GROUP):
+        raise row.error(f"'{name}' is not the scientific name of one species, genus or family")
+    appendix = row["appendix"].upper()
+    if appendix not in APPENDICES:
+        raise row.error(f"the appendix is '{row['appendix']}', but must be I, II or III")
+    annotation = "#" + row["annotation"].lstrip("# ") if row["annotation"] else ""
+    return Listing(taxon, appendix, annotation, tuple(row.several("populations")), row["note"])

@@ -1,0 +1,90 @@
+"""The tables of names, indexed. Each is read when first needed, since a cold start often needs few of them."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+from edge_app.tables import Row
+from edge_app.taxonomy.spelling import fold
+from edge_app.taxonomy.taxon import Kind, Taxon
+
+COLUMNS = {
+    "genera.csv": (("genus", "family"), ("group",)),
+    "synonyms.csv": (("name",), ("synonyms",)),
+    "groups.csv": (("name", "members"), ()),
+    "trade-names.csv": (("name", "taxa"), ()),
+}
+"""Required and optional columns. Where two rows disagree the later wins, so a data set's rows go last."""
+
+DIVISIONS = {Kind.SUBGENUS: "subg.", Kind.SECTION: "sect.", Kind.SUBSECTION: "subsect."}
+
+
+class Nomenclature:
+    """Every index is keyed by folded name."""
+
+    def __init__(self, rows: Callable[[str], list[Row]]) -> None:
+        self._rows = rows
+
+    @cached_property
+    def families(self) -> dict[str, str]:
+        """The family of each genus."""
+        rows = self._rows("genera.csv")
+        return {fold(genus): row.need("family").capitalize() for row in rows for genus in row.several("genus")}
+
+    @cached_property
+    def wood_groups(self) -> dict[str, str | None]:
+        """Whether each family is `hardwood` or `softwood`."""
+        groups: dict[str, str | None] = {}
+        for row in self._rows("genera.csv"):
+            group = fold(row["group"]).removesuffix("s")
+            if group not in ("hardwood", "softwood", ""):
+                raise row.error(f"the group is '{row['group']}', but must be hardwood or softwood")
+            groups[fold(row["family"])] = group or groups.get(fold(row["family"]))
+        return groups
+
+    @cached_property
+    def accepted(self) -> dict[str, str]:
+        """The accepted name for each known species, synonym and misspelt genus."""
+        names: dict[str, str] = {}
+        for row in self._rows("synonyms.csv"):
+            for name in (row.need("name"), *row.several("synonyms")):
+                names[fold(name)] = row["name"]
+        return names
+
+    @cached_property
+    def groups(self) -> dict[str, Row]:
+        return {fold(row.need("name")): row for row in self._rows("groups.csv")}
+
+    @cached_property
+    def trade_names(self) -> dict[str, Row]:
+        return {fold(name): row for row in self._rows("trade-names.csv") for name in row.several("name")}
+
+    @cached_property
+    def everyday_words(self) -> frozenset[str]:
+        """Words such as `red` and `oak`, which show that two words are not a Latin binomial."""
+        return frozenset(word for name in self.trade_names for word in name.split())
+
+    @cached_property
+    def written(self) -> dict[str, str]:
+        """Every name in the tables, as it is written."""
+        names = [genus.capitalize() for genus in self.families]
+        for table, columns in (
+            ("synonyms.csv", ("name", "synonyms")),
+            ("groups.csv", ("name", "members")),
+            ("trade-names.csv", ("name", "taxa")),
+        ):
+            names += [name for row in self._rows(table) for column in columns for name in row.several(column)]
+        return {fold(name): name for name in names}
+
+    def is_genus(self, word: str) -> bool:
+        return word in self.families or word in self.accepted
+
+    def taxon(self, name: str, kind: Kind, members: Iterable[Taxon] = ()) -> Taxon:
+        """A genus, or a taxon whose name begins with its genus."""
+        genus = name.split()[0]
+        family = self.families.get(fold(genus))
+        group = self.wood_groups[fold(family)] if family else None
+        members = tuple(members)
+        return Taxon(name, kind, genus, family, group, members, closed=kind is Kind.GENUS and bool(members))
+
+    def family(self, word: str) -> Taxon:
+        return Taxon(word.capitalize(), Kind.FAMILY, family=word.capitalize(), group=self.wood_groups.get(word))

@@ -1,0 +1,51 @@
+"""What a name stands for."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    SPECIES = "species"
+    SUBSECTION = "subsection"
+    SECTION = "section"
+    SUBGENUS = "subgenus"
+    GENUS = "genus"
+    FAMILY = "family"
+    GROUP = "group"
+    """Several taxa that are sold as one timber or cannot be told apart."""
+    UNPLACED = "unplaced"
+    """A label that is no name, such as a collection's own code."""
+
+
+@dataclass(frozen=True)
+class Taxon:
+    name: str
+    """The accepted name. A genus is written `Picea spp.`."""
+    kind: Kind
+    genus: str | None = None
+    family: str | None = None
+    """None is shown as "family unknown"."""
+    group: str | None = None
+    """`hardwood` or `softwood`."""
+    members: tuple["Taxon", ...] = ()
+    """All of a group; of a genus or section, those that the tables name."""
+    closed: bool = False
+    """It holds nothing but its members."""
+
+    def parts(self) -> tuple["Taxon", ...]:
+        """The taxa that a group stands for, or else the taxon itself."""
+        if self.kind is Kind.GROUP:
+            return tuple(part for member in self.members for part in member.parts())
+        return (self,)
+
+    def contains(self, other: "Taxon") -> bool:
+        """Whether all wood of `other` is known to be of this taxon."""
+        if other.name == self.name:
+            return True
+        if other.kind is Kind.GROUP:
+            return all(map(self.contains, other.members))
+        if self.kind is Kind.GENUS:
+            return other.genus == self.genus
+        if self.kind is Kind.FAMILY:
+            return other.family == self.family
+        return any(member.contains(other) for member in self.members)

@@ -1,0 +1,84 @@
+"""The tables of names and listings that a bank carries."""
+
+from collections.abc import Mapping
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+from edge_app.errors import TableError
+from edge_app.tables import Row, parse_table, read_content, write_table
+from edge_app.taxonomy import cites
+from edge_app.taxonomy.cites import Listings
+from edge_app.taxonomy.nomenclature import COLUMNS, Nomenclature
+from edge_app.taxonomy.reading import NameReader, group_of
+from edge_app.taxonomy.taxon import Kind, Taxon
+
+_LAYOUTS = COLUMNS | {cites.TABLE: cites.COLUMNS}
+TABLE_NAMES = tuple(_LAYOUTS)
+_SHIPPED = Path(__file__).with_name("data")
+
+
+class Taxonomy:
+    """Immutable, and safe to share between threads."""
+
+    def __init__(self, tables: Mapping[str, bytes]) -> None:
+        self._tables = dict(tables)
+        self.names = Nomenclature(self._rows)
+        self._reader = NameReader(self.names)
+        self._described: dict[str, Taxon] = {}
+
+    @classmethod
+    def shipped(cls) -> "Taxonomy":
+        return cls({name: (_SHIPPED / name).read_bytes() for name in TABLE_NAMES})
+
+    @classmethod
+    def from_tables(cls, tables: Mapping[str, bytes]) -> "Taxonomy":
+        """The taxonomy whose `tables()` a bank stored."""
+        if missing := [name for name in TABLE_NAMES if name not in tables]:
+            raise TableError(f"the bank lacks the tables {', '.join(missing)}")
+        return cls(tables)
+
+    def tables(self) -> dict[str, bytes]:
+        return dict(self._tables)
+
+    def merged(self, own: Mapping[str, bytes]) -> "Taxonomy":
+        """With a data set's tables: its names are added and prevail, and its `cites.csv` replaces the listings."""
+        tables = self.tables()
+        brought = Taxonomy(tables | dict(own))
+        brought._check(own)
+        for name in own:
+            required, optional = _LAYOUTS[name]
+            rows = brought._rows(name) if name == cites.TABLE else self._rows(name) + brought._rows(name)
+            tables[name] = write_table((*required, *optional), (row.cells.values() for row in rows))
+        return Taxonomy(tables)
+
+    def with_cites_export(self, path: Path, dated: date, source: str | None = None) -> "Taxonomy":
+        """With the listings of a Species+ or CITES checklist export in place of the present ones."""
+        from edge_app.taxonomy.cites_export import convert_export
+
+        return self.merged(convert_export(read_content(path), path.name, dated, source))
+
+    @cached_property
+    def cites(self) -> Listings:
+        return Listings(self._rows(cites.TABLE), self.describe)
+
+    def describe(self, label: str) -> Taxon:
+        """What a bank's label stands for. Any text gives an answer, if only `Kind.UNPLACED`."""
+        if label not in self._described:
+            taxa = list(dict.fromkeys(name.taxon for name in self._reader.read(label) if name.taxon))
+            if len(taxa) > 1:
+                taxa = [group_of(" / ".join(taxon.name for taxon in taxa), taxa)]
+            self._described[label] = taxa[0] if taxa else Taxon(label, Kind.UNPLACED)
+        return self._described[label]
+
+    def _rows(self, name: str) -> list[Row]:
+        return parse_table(self._tables[name], name, *_LAYOUTS[name])
+
+    def _check(self, own: Mapping[str, bytes]) -> None:
+        """Find a table's faults in the laboratory, not at the checkpoint."""
+        for index in ("families", "wood_groups", "accepted"):
+            getattr(self.names, index)
+        for name in own.keys() & {"groups.csv", "trade-names.csv"}:
+            for row in self._rows(name):
+                self.describe(row.need("name").partition(";")[0])
+        _ = self.cites
