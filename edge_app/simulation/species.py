@@ -77,11 +77,11 @@ class Anatomy:
 
 _PRACTICE = {
     "Acer saccharum": Anatomy(
-        (205, 176, 136),
+        (212, 174, 134),
         Ground(18, 0.08, mottle=0.03),
         Rings(1500, latewood=0.06, shade=0.72, transition=0.04),
         (Rays(2.5, 42, 0.8), Rays(7, 12, 0.88)),
-        (Pores(62, 42, multiples=0.15, sheath=0),),
+        (Pores(56, 36, multiples=0.15, sheath=0),),
     ),
     "Carapa guianensis": Anatomy(
         (142, 88, 62),

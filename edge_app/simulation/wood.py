@@ -17,7 +17,8 @@ WIDTH, HEIGHT = 640, 480
 _PIXEL = FIELD_WIDTH_MM * 1000 / WIDTH  # micrometres
 _MARGIN = 32  # Drawn beyond the frame, for the bending to reach into.
 _ROWS, _COLUMNS = HEIGHT + 2 * _MARGIN, WIDTH + 2 * _MARGIN
-_PARENCHYMA, _OPEN, _PLUG = 1.38, 0.2, 1.0
+_PARENCHYMA, _OPEN, _PLUG = 1.38, 0.34, 0.95
+_BROAD_RAY = 100  # Micrometres; no vessel stands in a wider ray.
 _OUTLINE = np.exp(2j * np.pi * np.arange(16) / 16)
 
 # The spread between trees of each measure, as a share of its value.
@@ -34,7 +35,9 @@ def draw(species: str, tree: int, spot: int) -> Image:
     random = np.random.default_rng([seed, 1, tree, spot])
     season = _seasons(anatomy.rings.width, random)
     shades = _ground(anatomy, season, random)
-    pores = [(kind, *_place(kind, season, random)) for kind in anatomy.pores]
+    rays = [(kind, _rays(kind, random)) for kind in anatomy.rays]
+    broad_rays = sum((cover for kind, cover in rays if kind.width > _BROAD_RAY), np.zeros_like(shades))
+    pores = [(kind, *_place(kind, season, broad_rays, random)) for kind in anatomy.pores]
 
     parenchyma = _bands(anatomy.bands, random) if anatomy.bands else np.zeros_like(shades)
     parenchyma[season * anatomy.rings.width < anatomy.rings.marginal] = 1
@@ -46,14 +49,15 @@ def draw(species: str, tree: int, spot: int) -> Image:
             _ovals(parenchyma, centres, radii * 0.7, 1, random, reach)
     shades += cv2.blur(parenchyma, (3, 3)) * 0.7 * (_PARENCHYMA - shades)
 
-    for rays in anatomy.rays:
-        shades += _rays(rays, random) * (rays.shade - shades)
+    for ray, cover in rays:
+        shades += cover * (ray.shade - shades)
     for kind, centres, radii in pores:
         plugged = random.random(len(radii)) < kind.plugged
         _ovals(shades, centres, radii + 1, 1.12, random)
         _ovals(shades, centres, radii - 0.5, _OPEN, random)
         _ovals(shades, centres[plugged] + radii[plugged] * (0.1 + 0.15j), radii[plugged] * 0.75, _PLUG, random)
-    return _photograph(shades, colour, random)
+    figure = 1 + 0.025 * _cloud(5, 12, random) + 0.02 * _cloud(_ROWS // 6, _COLUMNS // 3, random)
+    return _photograph(shades * figure, colour, random)
 
 
 def _varied(part: Any, random: Generator) -> Any:
@@ -123,7 +127,7 @@ def _rays(rays: Rays, random: Generator) -> Floats:
     return 0.85 * _stripes(_counted(_COLUMNS, spacing, 0.25, random), spacing, thickness)
 
 
-def _place(pores: Pores, season: Floats, random: Generator) -> tuple[Floats, Floats]:
+def _place(pores: Pores, season: Floats, broad_rays: Floats, random: Generator) -> tuple[Floats, Floats]:
     """Centres (column + row·i) and radii in pixels. Each pore has a plot to itself, so that few collide."""
     radius = pores.diameter / 2 / _PIXEL
     plot = max(2.2 * radius, 0.7 * 1000 / _PIXEL / pores.per_mm2**0.5)
@@ -131,8 +135,9 @@ def _place(pores: Pores, season: Floats, random: Generator) -> tuple[Floats, Flo
     rows += random.uniform(0, plot, rows.shape[1])
     play = max(plot / 2 - radius, 0.12 * plot)
     centres = (columns + 1j * rows).ravel() + random.uniform(-play, play, (rows.size, 2)) @ [1, 1j]
-    when = season[np.clip(centres.imag.astype(int), 0, _ROWS - 1)]
-    kept = (pores.zone[0] <= when) & (when <= pores.zone[1])
+    row, column = centres.imag.astype(int).clip(0, _ROWS - 1), centres.real.astype(int).clip(0, _COLUMNS - 1)
+    when = season[row]
+    kept = (pores.zone[0] <= when) & (when <= pores.zone[1]) & (broad_rays[row, column] == 0)
     kept &= random.random(len(kept)) < pores.per_mm2 * (plot * _PIXEL / 1000) ** 2
     centres, radii = centres[kept], radius * (1 - pores.taper * when[kept]) * random.uniform(0.75, 1.1, kept.sum())
     twin = random.random(len(radii)) < pores.multiples
