@@ -1,0 +1,33 @@
+"""From what `--camera` or the settings say to a driver."""
+
+from pathlib import Path
+
+from edge_app.cameras.driver import DEFAULT_SIZE, Driver
+from edge_app.errors import UsageError
+
+
+def choose_camera(choice: str, size: tuple[int, int] = DEFAULT_SIZE) -> Driver:
+    """`usb`, `usb:ID`, `pi`, `pi:NUMBER`, `simulated`, or the path of a device, folder, picture or video.
+
+    Nothing is opened yet. Raises `UsageError` for a choice that can never work; a camera that is absent is no error.
+    """
+    from edge_app.cameras.pi import PiCamera
+    from edge_app.cameras.replay import PICTURE_SUFFIXES, PictureReplay, VideoReplay
+    from edge_app.cameras.usb import UsbCamera
+
+    kind, _, which = (part.strip() for part in choice.partition(":"))
+    match kind.lower():
+        case "usb":
+            return UsbCamera(which, size)
+        case "pi" if which.isdecimal() or not which:
+            return PiCamera(int(which or 0), size)
+        case "simulated" if not which:
+            from edge_app.cameras.simulated import SimulatedCamera
+
+            return SimulatedCamera()
+    if choice.startswith(("/dev/video", "/dev/v4l/")):
+        return UsbCamera(choice, size)
+    path = Path(choice).expanduser()
+    if not choice or not (path.is_dir() or path.is_file()):
+        raise UsageError(f"the camera must be usb, pi, simulated, or a folder or video that exists, not '{choice}'")
+    return PictureReplay(path) if path.is_dir() or path.suffix.lower() in PICTURE_SUFFIXES else VideoReplay(path)

@@ -1,0 +1,71 @@
+"""What every kind of camera offers, and the frame that comes of it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from edge_app.arrays import Image
+
+CameraSettings: TypeAlias = dict[str, str | int | float | bool]
+
+DEFAULT_SIZE = (1280, 960)
+"""Width and height to ask of a sensor. It answers with the nearest that it has."""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    image: "Image"
+    """Shared between callers: copy it before drawing on it."""
+    number: int
+    """Rises with every frame decoded."""
+    exposed_after: float
+    """A `time.monotonic()` before which the exposure cannot have begun."""
+    camera: str
+    """Names the device, and stays the same when it is plugged in again."""
+    simulated: bool = False
+    field_width_mm: float | None = None
+    """Only the simulated microscope knows this."""
+    settings: CameraSettings = field(default_factory=dict)
+    """Read back from the device for a capture, empty in a preview. A replay names its `file`."""
+
+
+@dataclass(frozen=True)
+class Device:
+    """A camera that is plugged in."""
+
+    choice: str
+    """What selects it, in `--camera` or the settings."""
+    description: str
+
+
+class Driver(ABC):
+    """One camera, driven from one thread. Any call may block, and raises `CameraFault` when the camera fails."""
+
+    name: str
+    live = False
+    """A real sensor: it has noise, so that two equal frames mean that it is frozen."""
+    simulated = False
+    field_width_mm: float | None = None
+
+    @abstractmethod
+    def open(self) -> None: ...
+
+    @abstractmethod
+    def grab(self) -> float:
+        """Wait for the next frame without decoding it. Returns its `Frame.exposed_after`."""
+
+    @abstractmethod
+    def retrieve(self) -> "Image":
+        """Decode the frame last grabbed."""
+
+    @abstractmethod
+    def captured(self) -> CameraSettings:
+        """The frame last retrieved has become a capture: say how it was taken."""
+
+    def hold_exposure(self, hold: bool) -> bool:
+        """Lock exposure and white balance where they are, or set them free. Returns whether the device can."""
+        return False
+
+    def close(self) -> None:  # noqa: B027 - not every camera holds something
+        """Let go of the device. Also called after a failed `open`."""

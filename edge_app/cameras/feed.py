@@ -1,0 +1,204 @@
+"""A camera kept running on a thread of its own, so that no caller ever waits on the device.
+
+The thread takes the lease, opens the driver and grabs every frame, which keeps old ones from queueing. It decodes a
+frame only when someone has asked for one, and twice a second to notice a frozen picture. After any fault it closes
+the driver and starts again.
+"""
+
+import logging
+import threading
+import time
+from collections import deque
+from concurrent.futures import Future
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from edge_app.arrays import Image
+from edge_app.cameras import state as states
+from edge_app.cameras.driver import Driver, Frame
+from edge_app.cameras.exposure import Exposure
+from edge_app.cameras.lease import Lease
+from edge_app.cameras.state import CameraFault, CameraState, Condition
+from edge_app.text import Message
+
+IDLE_DECODE_SECONDS = 0.5
+FROZEN_SECONDS = 2.0
+START_SECONDS = 10.0
+RETRY_SECONDS = 0.5
+HAND_OVER_SECONDS = 3.0
+CAPTURE_SECONDS = 20.0
+CLOSE_SECONDS = 2.0
+
+_log = logging.getLogger(__name__)
+
+
+class Feed:
+    """Thread-safe. `folder` holds the lease. A feed that `yields` hands the camera to any feed that does not."""
+
+    def __init__(self, driver: Driver, folder: Path, *, yields: bool = False) -> None:
+        self.driver = driver
+        self._lease = Lease(folder, yields=yields)
+        self._thread = threading.Thread(target=self._run, name="camera", daemon=True)
+        self._stop = threading.Event()
+        self._state = states.STARTING
+        self._requests: deque[tuple[float, Future[Frame]]] = deque()
+        self._preview_wanted = True
+        self._frame: Frame | None = None
+        self._created = self._progress = time.monotonic()
+        self._streaming = False
+
+    def start(self) -> Self:
+        """Returns at once, with or without a camera."""
+        self._progress = time.monotonic()
+        self._thread.start()
+        return self
+
+    def close(self) -> None:
+        """Free the camera. A read that hangs is left behind, and frees it if it ever returns."""
+        self._stop.set()
+        if self._thread.is_alive():
+            self._thread.join(CLOSE_SECONDS)
+
+    __enter__ = start
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def stalled_seconds(self) -> float:
+        """How long the thread has been inside one call to the device. Only a new process cures a long stall."""
+        return time.monotonic() - self._progress
+
+    @property
+    def state(self) -> CameraState:
+        if self._stop.is_set():
+            return states.CLOSED
+        if self.driver.live and self.stalled_seconds > (FROZEN_SECONDS if self._streaming else START_SECONDS):
+            return states.FROZEN
+        return self._state
+
+    def latest(self) -> Frame | None:
+        """The newest preview frame, or None unless the camera is ok. Each call has one more frame decoded."""
+        self._preview_wanted = True
+        return self._frame if self.state.ok else None
+
+    def capture(self, timeout: float = CAPTURE_SECONDS) -> Frame:
+        """A frame exposed after this call. Waits for a camera that is starting; raises `CameraFault` for the rest."""
+        asked = time.monotonic()
+        answer: Future[Frame] = Future()
+        self._requests.append((asked, answer))
+        while True:
+            state = self.state
+            if state.condition not in (Condition.OK, Condition.STARTING):
+                break
+            if time.monotonic() - asked > timeout:
+                state = states.FROZEN if state.ok else state
+                break
+            with suppress(TimeoutError):
+                return answer.result(0.05)
+        if answer.cancel():
+            with suppress(ValueError):
+                self._requests.remove((asked, answer))
+            raise CameraFault(state)
+        return answer.result(CLOSE_SECONDS)
+
+    def _run(self) -> None:
+        while not self._stop.is_set():
+            try:
+                self._session()
+            except CameraFault as fault:
+                self._state = fault.state
+            except Exception as error:  # Camera libraries raise all sorts, and the feed must outlive them.
+                _log.debug("camera failed", exc_info=True)
+                message = Message("The camera failed: {cause}", {"cause": str(error).strip()})
+                self._state = CameraState(Condition.ABSENT, message)
+            self._streaming = False
+            self._progress = time.monotonic()
+            self._stop.wait(RETRY_SECONDS)
+        self._lease.close()
+
+    def _session(self) -> None:
+        """From taking the lease to giving it back."""
+        if self._lease.wanted_by_console():
+            raise CameraFault(states.LENT)
+        if not self._lease.take():
+            if time.monotonic() - self._created < HAND_OVER_SECONDS:
+                return
+            raise CameraFault(states.LEASED)
+        try:
+            self.driver.open()
+            self._stream()
+        except CameraFault as fault:
+            if not (self._state is states.UNPLUGGED and fault.state.condition is Condition.ABSENT):
+                self._state = fault.state  # Now, since closing a dead device can take seconds.
+        finally:
+            try:
+                self.driver.close()
+            finally:
+                self._lease.give_back()
+
+    def _stream(self) -> None:
+        exposure = Exposure(self.driver) if self.driver.live else None
+        if self._state is not states.FROZEN:  # Frozen stands until the picture moves.
+            self._state = states.STARTING
+        decoded_at = changed_at = time.monotonic()
+        while not self._stop.is_set():
+            if self._lease.wanted_by_console():
+                raise CameraFault(states.LENT)
+            exposed_after = self.driver.grab()
+            now = self._progress = time.monotonic()
+            self._streaming = True
+            if not (self._preview_wanted or self._requests or now - decoded_at >= IDLE_DECODE_SECONDS):
+                continue
+            self._preview_wanted = False
+            previous_at, decoded_at = decoded_at, now
+            image = self.driver.retrieve()
+            if self._repeats(image):
+                if now - changed_at > FROZEN_SECONDS:
+                    raise CameraFault(states.FROZEN)
+                continue
+            changed_at = now
+            self._frame = frame = self._describe(image, exposed_after)
+            self._state = states.OK
+            if exposure is None:
+                self._answer(frame, exposed_after)
+                continue
+            exposure.see(image, exposed_after)
+            if exposure.settled:
+                # It must differ from a frame that was itself read after the request: a picture that froze a moment
+                # ago also differs from the last preview.
+                self._answer(frame, min(exposed_after, previous_at))
+
+    def _repeats(self, image: Image) -> bool:
+        """Whether a sensor gave the same picture again. Plain black or white may repeat, having no room for noise."""
+        return (
+            self.driver.live
+            and self._frame is not None
+            and np.array_equal(image, self._frame.image)
+            and bool((image != image[0, 0]).any())
+        )
+
+    def _describe(self, image: Image, exposed_after: float) -> Frame:
+        driver = self.driver
+        number = self._frame.number + 1 if self._frame else 1
+        return Frame(image, number, exposed_after, driver.name, driver.simulated, driver.field_width_mm)
+
+    def _answer(self, frame: Frame, asked_by: float) -> None:
+        """Give the frame to the oldest request, if that is old enough."""
+        try:
+            asked, answer = request = self._requests[0]
+            if asked > asked_by:
+                return
+            self._requests.remove(request)
+        except (IndexError, ValueError):  # There is none, or its caller has just given up.
+            return
+        if answer.set_running_or_notify_cancel():
+            self._preview_wanted = True
+            try:
+                answer.set_result(replace(frame, settings=self.driver.captured()))
+            except Exception as error:
+                answer.set_exception(error)
