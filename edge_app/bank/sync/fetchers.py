@@ -1,0 +1,164 @@
+"""How python-tuf reads a source: a folder, or HTTP with a proxy, a private CA and a floor on speed."""
+
+import ssl
+import threading
+import urllib.request
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import unquote, urljoin, urlsplit
+
+import urllib3
+from tuf.api.exceptions import DownloadError, DownloadHTTPError, SlowRetrievalError
+from tuf.ngclient import FetcherInterface
+
+from edge_app.config import SyncSettings
+from edge_app.errors import UsageError
+
+PATIENCE_SECONDS = 30.0
+"""The longest wait for a reply or for each chunk of it: anything under about 4 kbit/s counts as stalled."""
+CHUNK_BYTES = 16_384
+MOST_REDIRECTS = 5
+
+Result = TypeVar("Result")
+
+
+class Source(FetcherInterface):
+    """Fetches paths relative to a repository."""
+
+    clock_ahead: timedelta | None = None
+    """This machine's clock less the server's. Unsigned, so it only ever explains a failure."""
+    received = 0
+
+    def close(self) -> None:
+        pass
+
+
+def is_url(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def open_source(source: str, settings: SyncSettings, home: Path) -> Source:
+    if is_url(source):
+        return WebSource(source, settings.ca_file, settings.proxy)
+    if "://" in source:
+        raise UsageError("the source must be a folder, or an address that starts with http:// or https://")
+    return FolderSource(home / Path(source).expanduser())
+
+
+class FolderSource(Source):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def _fetch(self, url: str) -> Iterator[bytes]:
+        path = self._folder / url
+        try:
+            if not self._folder.is_dir():
+                raise DownloadError("the folder is not there")
+            if not path.is_file():  # a pipe or device could block for ever
+                raise DownloadHTTPError(f"{url} is missing", 404)
+            with path.open("rb") as file:
+                while chunk := file.read(CHUNK_BYTES):
+                    self.received += len(chunk)
+                    yield chunk
+        except OSError as error:
+            raise DownloadError(error.strerror) from error
+
+
+class WebSource(Source):
+    def __init__(self, address: str, ca_file: Path | None, proxy: str | None) -> None:
+        self._address = address.rstrip("/") + "/"
+        self._ca_file = ca_file
+        self._proxy = proxy
+        self._pools: dict[tuple[str, str | None], urllib3.PoolManager] = {}
+
+    def close(self) -> None:
+        for pool in self._pools.values():
+            pool.clear()
+
+    def _fetch(self, url: str) -> Iterator[bytes]:
+        try:
+            response = self._request(url)
+            while chunk := _patiently(partial(response.read, CHUNK_BYTES, decode_content=False)):
+                self.received += len(chunk)
+                yield chunk
+            response.release_conn()
+        except (urllib3.exceptions.HTTPError, OSError, ValueError) as error:
+            raise DownloadError(str(error)) from error
+
+    def _request(self, path: str) -> urllib3.BaseHTTPResponse:
+        """Redirects are followed here because urllib3 would read each one's body, however long."""
+        url = self._address + path
+        for _ in range(MOST_REDIRECTS + 1):
+            get = partial(self._pool(url).request, "GET", url, headers=_credentials(url, "basic_auth"))
+            response = _patiently(partial(get, preload_content=False, redirect=False))
+            with suppress(ValueError, TypeError):
+                self.clock_ahead = datetime.now(UTC) - parsedate_to_datetime(response.headers.get("Date", ""))
+            if response.status == 200:
+                return response
+            response.close()
+            if not (location := response.get_redirect_location()):
+                raise DownloadHTTPError(f"HTTP {response.status} for {path}", response.status)
+            url = urljoin(url, location)
+        raise DownloadError("too many redirects")
+
+    def _pool(self, url: str) -> urllib3.PoolManager:
+        address = urlsplit(url)
+        proxy = self._proxy
+        if not proxy and not urllib.request.proxy_bypass(address.netloc.rpartition("@")[2]):
+            environment = urllib.request.getproxies()
+            proxy = environment.get(address.scheme) or environment.get("all")
+        if (address.scheme, proxy) not in self._pools:
+            make: Callable[..., urllib3.PoolManager] = urllib3.PoolManager
+            if proxy:
+                proxy_url = proxy if "://" in proxy else f"http://{proxy}"
+                make = partial(
+                    urllib3.ProxyManager, proxy_url, proxy_headers=_credentials(proxy_url, "proxy_basic_auth")
+                )
+            if address.scheme == "https":
+                make = partial(make, ssl_context=self._tls())
+            # One retry, for a kept-alive connection that the server has closed meanwhile.
+            retries = urllib3.Retry(1, respect_retry_after_header=False)
+            self._pools[address.scheme, proxy] = make(timeout=2 * PATIENCE_SECONDS, retries=retries)
+        return self._pools[address.scheme, proxy]
+
+    def _tls(self) -> ssl.SSLContext:
+        context = ssl.create_default_context()
+        if self._ca_file:
+            try:
+                content = self._ca_file.read_bytes()
+                context.load_verify_locations(
+                    cadata=content.decode("ascii", "ignore") if b"-----" in content else content
+                )
+            except (OSError, ValueError) as error:
+                raise UsageError(f"sync.ca_file, {self._ca_file}, is not a readable certificate: {error}") from error
+        return context
+
+
+def _credentials(url: str, kind: str) -> dict[str, str]:
+    address = urlsplit(url)
+    if address.username is None:
+        return {}
+    return urllib3.make_headers(**{kind: unquote(f"{address.username}:{address.password or ''}")})  # type: ignore[arg-type]
+
+
+def _patiently(call: Callable[[], Result]) -> Result:
+    """A socket's timeout restarts with every byte, so a server that drips them is waited for on another thread."""
+    outcome: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        return outcome.result(PATIENCE_SECONDS)
+    except TimeoutError as error:
+        raise SlowRetrievalError from error
