@@ -24,7 +24,7 @@ TO_COEFFICIENTS = np.array(
         [0, 0, 0, 0, 0, 0, -1, 1],
     ]
 )
-BIT_VALUES = (1 << np.arange(8, dtype=np.uint8))[:, None]
+BIT_VALUES = (1 << np.arange(8, dtype=np.uint8))[:, None, None]
 
 
 def extract(grey: Image, window: int = 13) -> dict[str, Floats]:
@@ -48,14 +48,16 @@ def lpq_codes(grey: Image, window: int, correlation: float) -> Image:
     centred = np.subtract(grey, 128, dtype=np.float32)
     inside = height - window + 1
     down = [cv2.filter2D(centred, -1, wave[:, None], anchor=(0, 0))[:inside] for wave in waves]
-    responses = np.empty((8, inside, width), np.float32)
+    # As one block, the allocator keeps these for the next strip. Apart, page faults cost more than the arithmetic.
+    responses, coefficients = np.empty((2, 8, inside, width), np.float32)
     for response, (vertical, horizontal) in zip(responses, FILTERS, strict=True):
         cv2.filter2D(down[vertical], -1, waves[horizontal][None], dst=response, anchor=(0, 0))
-    coefficients = (decorrelation(window, correlation) @ TO_COEFFICIENTS).astype(np.float32) @ responses.reshape(8, -1)
+    mixing = (decorrelation(window, correlation) @ TO_COEFFICIENTS).astype(np.float32)
+    np.matmul(mixing, responses.reshape(8, -1), out=coefficients.reshape(8, -1))
     # A flat patch has no phase. Without the margin its bits would be rounding error, which differs between machines.
     bits = (coefficients > 1e-4 * window**2).view(np.uint8)
     bits *= BIT_VALUES
-    codes: Image = bits.sum(axis=0, dtype=np.uint8).reshape(inside, width)
+    codes: Image = bits.sum(axis=0, dtype=np.uint8)
     return codes[:, : width - window + 1]
 
 
