@@ -121,6 +121,8 @@ class Archival(Entry, frozen=True, tag="archival"):
 
     through: int
     destination: str
+    lost: tuple[Digest, ...] = ()
+    """Images that were already missing or altered, which being archived does not excuse."""
 
 
 class Restoration(Entry, frozen=True, tag="restoration"):

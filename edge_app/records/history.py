@@ -1,6 +1,6 @@
 """Reading a log: single records, what is open now, and paged searches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
 import msgspec
@@ -103,8 +103,16 @@ class History:
         check = self.last_check()
         return check is None or check.entry.passed
 
-    def archived_through(self) -> int:
-        return archival.entry.through if (archival := self.last(Archival)) else 0
+    def archived(self) -> Callable[[int, str], bool]:
+        """A test of whether a capture's image, given by sequence number and hash, has gone to an archive."""
+        archivals = [record.entry for record in self.records(Archival.kind(), limit=NEWEST)]
+        through = max((archival.through for archival in archivals), default=0)
+        lost = {image for archival in archivals for image in archival.lost}
+        return lambda capture, image: capture <= through and image not in lost
+
+    def images_between(self, first: int, last: int) -> list[tuple[int, str]]:
+        """The sequence number and image hash of each capture."""
+        return self.database.rows("SELECT sequence, image FROM captures WHERE sequence BETWEEN ? AND ?", first, last)
 
     def open_consignment(self) -> Record[Consignment] | None:
         """The newest consignment, as corrected, unless it has been closed."""
@@ -170,7 +178,7 @@ class History:
         return self.record(rows[0][0]) if rows else None
 
     def cited_banks(self) -> set[str]:
-        """The hashes of the banks that findings and checks refer to, which the station must keep."""
+        """The hashes of the banks that findings refer to, which the station must keep."""
         banks = [""]
         while rows := self.database.rows("SELECT bank FROM findings WHERE bank > ? ORDER BY bank LIMIT 1", banks[-1]):
             banks.append(rows[0][0])

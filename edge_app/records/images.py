@@ -22,7 +22,7 @@ class Images:
         """Raises `LogError` if the picture is absent or altered."""
         content = self.fetch(digest)
         if content is None:
-            raise LogError(f"image {digest} is missing")
+            raise LogError(f"image {digest} is missing, or has been archived")
         if hashlib.sha256(content).hexdigest() != digest:
             raise LogError(f"image {digest} has been altered")
         return content

@@ -10,7 +10,6 @@ with log.writing(Shift("A. Silva", "Gate 4")) as writer:
 # Here all three are saved. Had `LogError` been raised, none would be.
 """
 
-import os
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -123,7 +122,8 @@ class Log(History):
     def _leave_mark(self, head: Head) -> None:
         """The entries are already safe, so this is not flushed and may fail: an older mark only proves less."""
         mark = msgspec.json.encode(_Mark(head, self.key.sign(head.statement())))
-        with suppress(OSError), open(os.open(self.folder / "head.json", os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+        path = self.folder / "head.json"
+        with suppress(OSError), path.open("r+b" if path.exists() else "wb") as file:  # in place, so never empty
             file.write(mark.ljust(256))
 
 
