@@ -1,0 +1,94 @@
+"""The laboratory's reports: one self-contained HTML page, and beside it a CSV of each table and each plot's points."""
+
+import base64
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from edge_app.files import write_durably
+from edge_app.tables import write_table
+
+Cell = str | int | float | None
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A table; or, with a figure, a plot whose rows appear only in its CSV."""
+
+    name: str
+    """The CSV's file name, without its suffix."""
+    caption: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    figure: Figure | None = None
+    decimals: int = 2
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    paragraphs: Sequence[str] = ()
+    exhibits: Sequence[Exhibit] = ()
+
+
+@dataclass(frozen=True)
+class Curve:
+    x: ArrayLike
+    y: ArrayLike
+    deviation: ArrayLike = 0.0
+
+
+def line_plot(
+    name: str, caption: str, axes: tuple[str, str], curves: Mapping[str, Curve], *, log_x: bool = False
+) -> Exhibit:
+    """One line a curve, in a band of one deviation. `axes` are the labels of x and y."""
+    figure = Figure(figsize=(7.5, 3.8), layout="constrained")
+    plot = figure.add_subplot(xlabel=axes[0], ylabel=axes[1], xscale="log" if log_x else "linear")
+    rows: list[Sequence[Cell]] = []
+    for label, curve in curves.items():
+        x, y, deviation = np.broadcast_arrays(curve.x, curve.y, curve.deviation)
+        (line,) = plot.plot(x, y, label=label, marker="o" if len(x) < 20 else None, markersize=3)
+        plot.fill_between(x, y - deviation, y + deviation, color=line.get_color(), alpha=0.08, linewidth=0)
+        rows += [(label, *point) for point in zip(x.tolist(), y.tolist(), deviation.tolist(), strict=True)]
+        if x.dtype.kind == "i" and len(x) < 20:
+            plot.set_xticks(x, x)
+            plot.minorticks_off()
+    plot.grid(alpha=0.3)
+    figure.legend(loc="outside right upper", frameon=False)
+    return Exhibit(name, caption, ("Curve", *axes, "Deviation"), rows, figure)
+
+
+def embed(figure: Figure) -> str:
+    """The figure as an address for an `img` element that needs no other file."""
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=160)
+    return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
+
+
+def write_report(page: Path, title: str, sections: Sequence[Section]) -> None:
+    """Write the page, and the CSV files into its folder."""
+    for section in sections:
+        for exhibit in section.exhibits:
+            header, *rows = ([_csv_cell(cell) for cell in row] for row in (exhibit.columns, *exhibit.rows))
+            write_durably(page.with_name(f"{exhibit.name}.csv"), write_table(header, rows))
+    html = TEMPLATES.get_template("base.html").render(title=title, sections=sections, embed=embed)
+    write_durably(page, html.encode(errors="replace"))
+
+
+def _csv_cell(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell  # never a spreadsheet formula
+    return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)
