@@ -11,8 +11,9 @@ def choose_camera(choice: str, size: tuple[int, int] = DEFAULT_SIZE) -> Driver:
 
     Nothing is opened yet. Raises `UsageError` for a choice that can never work; a camera that is absent is no error.
     """
+    from edge_app.bank.datasets import IMAGE_SUFFIXES
     from edge_app.cameras.pi import PiCamera
-    from edge_app.cameras.replay import PICTURE_SUFFIXES, PictureReplay, VideoReplay
+    from edge_app.cameras.replay import PictureReplay, VideoReplay
     from edge_app.cameras.usb import UsbCamera
 
     kind, _, which = (part.strip() for part in choice.partition(":"))
@@ -30,4 +31,4 @@ def choose_camera(choice: str, size: tuple[int, int] = DEFAULT_SIZE) -> Driver:
     path = Path(choice).expanduser()
     if not choice or not (path.is_dir() or path.is_file()):
         raise UsageError(f"the camera must be usb, pi, simulated, or a folder or video that exists, not '{choice}'")
-    return PictureReplay(path) if path.is_dir() or path.suffix.lower() in PICTURE_SUFFIXES else VideoReplay(path)
+    return PictureReplay(path) if path.is_dir() or path.suffix.lower() in IMAGE_SUFFIXES else VideoReplay(path)

@@ -11,6 +11,8 @@ CameraSettings: TypeAlias = dict[str, str | int | float | bool]
 
 DEFAULT_SIZE = (1280, 960)
 """Width and height to ask of a sensor. It answers with the nearest that it has."""
+STILL_SECONDS = 1 / 30
+"""The time between frames where no sensor sets it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,6 +29,9 @@ class _Step(Enum):
 class Exposure:
     """Follows one opening of a live camera."""
 
+    _step: _Step
+    _since: float | None
+
     def __init__(self, driver: Driver) -> None:
         self._driver = driver
         self._level = 0.0
@@ -61,4 +64,4 @@ class Exposure:
     def _meter(self) -> None:
         self._driver.hold_exposure(False)
         self._step = _Step.METERING
-        self._since: float | None = None
+        self._since = None

@@ -7,13 +7,12 @@ import cv2
 import numpy as np
 
 from edge_app.arrays import Image
-from edge_app.cameras.driver import CameraSettings, Driver
+from edge_app.bank.datasets import IMAGE_SUFFIXES
+from edge_app.cameras.driver import STILL_SECONDS, CameraSettings, Driver
 from edge_app.cameras.state import CameraFault, absent
 from edge_app.errors import ImageError
+from edge_app.imaging.load import load_image
 from edge_app.text import Message
-
-STILL_SECONDS = 1 / 30
-PICTURE_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp"}
 
 
 class PictureReplay(Driver):
@@ -35,8 +34,6 @@ class PictureReplay(Driver):
         return time.monotonic()
 
     def retrieve(self) -> Image:
-        from edge_app.imaging.load import load_image
-
         if self._shown is None:
             self._file = self._files[self._position % len(self._files)]
             self._problem: ImageError | None = None
@@ -59,7 +56,7 @@ def _pictures_in(folder: Path) -> list[Path]:
     return sorted(
         path
         for path in folder.rglob("*")
-        if path.suffix.lower() in PICTURE_SUFFIXES
+        if path.suffix.lower() in IMAGE_SUFFIXES
         and not any(part.startswith(".") for part in path.relative_to(folder).parts)
         and path.is_file()
     )
