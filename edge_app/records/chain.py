@@ -1,7 +1,7 @@
 """Records as they are stored and carried: canonical JSON, its hash and a signature over that."""
 
 import hashlib
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
@@ -10,6 +10,9 @@ from edge_app.records.entries import AnyEntry, Record
 
 _DECODER = msgspec.json.Decoder(Record[AnyEntry])
 UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+
+Span: TypeAlias = tuple[int, int]
+"""A first and a last sequence number."""
 
 
 class Head(msgspec.Struct, frozen=True):
@@ -45,6 +48,12 @@ class Link(NamedTuple):
             return decode_record(self.body)
         except UNREADABLE as error:
             raise LogError(f"entry {self.sequence} is damaged ({error}): run `endgrain log verify`") from error
+
+    def record_if_readable(self) -> Record[Any] | None:
+        try:
+            return decode_record(self.body)
+        except UNREADABLE:
+            return None
 
 
 def encode_record(record: Record[Any]) -> bytes:

@@ -23,7 +23,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE INDEX by_parent ON entries (parent) WHERE parent IS NOT NULL",
         "CREATE INDEX by_image ON entries (body ->> '$.entry.image') WHERE kind = 'capture'",
         "CREATE INDEX by_source ON entries (body ->> '$.entry.source') WHERE kind = 'capture'",
-        "CREATE INDEX by_bank ON entries (body ->> '$.entry.finding.bank') WHERE kind = 'finding'",
+        "CREATE INDEX by_bank ON entries (kind, body ->> '$.entry.finding.bank') WHERE kind = 'finding'",
         """CREATE VIEW captures AS
             SELECT sequence, body ->> '$.entry.image' AS image, body ->> '$.entry.source' AS source
             FROM entries WHERE kind = 'capture'""",

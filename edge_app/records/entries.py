@@ -91,14 +91,23 @@ class Judgement(Entry, frozen=True, tag="finding"):
     bank_name: str = ""
     honest_accused: float | None = None
     """The share of honest boards that the bank accused when it was measured."""
+    published_bank: str | None = None
+    """The bank's hash before local enrolments (`Installation.bank`), by which the laboratory knows it."""
 
     @classmethod
     def of(
-        cls, finding: Finding, bank: "Bank", captures: tuple[int, ...], declaration: Declaration, *, setup_trusted: bool
+        cls,
+        finding: Finding,
+        bank: "Bank",
+        captures: tuple[int, ...],
+        declaration: Declaration,
+        *,
+        setup_trusted: bool,
+        published_bank: str | None = None,
     ) -> "Judgement":
         accuracy = bank.manifest.accuracy
         honest_accused = accuracy.honest_accused if accuracy else None
-        return cls(finding, captures, declaration, setup_trusted, bank.manifest.name, honest_accused)
+        return cls(finding, captures, declaration, setup_trusted, bank.manifest.name, honest_accused, published_bank)
 
 
 class Decision(Entry, frozen=True, tag="decision"):

@@ -63,6 +63,9 @@ class History:
             yield from page
             after = page[-1].sequence
 
+    def links_of_kind(self, kind: type[E]) -> list[Link]:
+        return self._links("WHERE kind = ? ORDER BY sequence", kind.kind())
+
     def record(self, sequence: int) -> Record[Any]:
         """As it was written."""
         if link := self.link(sequence):
@@ -105,14 +108,17 @@ class History:
 
     def archived(self) -> Callable[[int, str], bool]:
         """A test of whether a capture's image, given by sequence number and hash, has gone to an archive."""
-        archivals = [record.entry for record in self.records(Archival.kind(), limit=NEWEST)]
+        readable = filter(None, map(Link.record_if_readable, self.links_of_kind(Archival)))
+        archivals = [record.entry for record in _only(readable, Archival)]
         through = max((archival.through for archival in archivals), default=0)
         lost = {image for archival in archivals for image in archival.lost}
         return lambda capture, image: capture <= through and image not in lost
 
     def images_between(self, first: int, last: int) -> list[tuple[int, str]]:
         """The sequence number and image hash of each capture."""
-        return self.database.rows("SELECT sequence, image FROM captures WHERE sequence BETWEEN ? AND ?", first, last)
+        return self.database.rows(
+            "SELECT sequence, image FROM captures WHERE sequence BETWEEN ? AND ? ORDER BY sequence", first, last
+        )
 
     def open_consignment(self) -> Record[Consignment] | None:
         """The newest consignment, as corrected, unless it has been closed."""
@@ -199,7 +205,7 @@ def _words(text: str) -> list[str]:
     return sorted({folded(word) for word in text.split()}, key=len, reverse=True)[:100]
 
 
-def _only(records: list[Record[Any]], kind: type[E]) -> tuple[Record[E], ...]:
+def _only(records: Iterable[Record[Any]], kind: type[E]) -> tuple[Record[E], ...]:
     return tuple(record for record in records if isinstance(record.entry, kind))
 
 

@@ -1,6 +1,7 @@
 """The pictures that were judged: PNG files named by their SHA-256, so that `sha256sum` can check them too."""
 
 import hashlib
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,18 +12,20 @@ if TYPE_CHECKING:
     from edge_app.arrays import Image
 
 
-class Images:
+class Images(ABC):
     """Somewhere to read pictures from."""
 
-    def fetch(self, digest: str) -> bytes | None:
-        """The file as it is, unchecked."""
-        raise NotImplementedError
+    @abstractmethod
+    def has(self, digest: str) -> bool: ...
+
+    @abstractmethod
+    def _read(self, digest: str) -> bytes: ...
 
     def png(self, digest: str) -> bytes:
         """Raises `LogError` if the picture is absent or altered."""
-        content = self.fetch(digest)
-        if content is None:
+        if not self.has(digest):
             raise LogError(f"image {digest} is missing, or has been archived")
+        content = self._read(digest)
         if hashlib.sha256(content).hexdigest() != digest:
             raise LogError(f"image {digest} has been altered")
         return content
@@ -40,11 +43,12 @@ class ImageFolder(Images):
     def path(self, digest: str) -> Path:
         return self.folder / digest[:2] / f"{digest}.png"
 
-    def fetch(self, digest: str) -> bytes | None:
+    def has(self, digest: str) -> bool:
+        return self.path(digest).is_file()
+
+    def _read(self, digest: str) -> bytes:
         try:
             return self.path(digest).read_bytes()
-        except FileNotFoundError:
-            return None
         except OSError as error:
             raise LogError(f"image {digest} cannot be read: {error.strerror}") from error
 

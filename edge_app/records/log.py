@@ -169,7 +169,7 @@ class Writer:
         match entry:
             case Correction(replacement=Entry() as replacement) if type(replacement) is not above:
                 raise LogError(f"entry {parent} is not a {replacement.kind()}, so one cannot replace it")
-            case Captured(image=image) if not self._log.images.path(image).exists():
+            case Captured(image=image) if not self._log.images.has(image):
                 raise LogError(f"image {image} has not been kept")
             case Judgement(captures=captures) | Check(captures=captures):
                 for capture in map(self._log.record, captures):

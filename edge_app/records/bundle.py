@@ -1,0 +1,179 @@
+"""An evidence bundle: some or all of a log in one zip, which any machine can verify against the station's public key.
+
+    index.json      which entries it holds and their file's hash
+    index.sig       the station's signature over the index
+    entries.jsonl   each record as it was signed, with its signature
+    images/HASH.png
+
+Nothing in it is ever unpacked by name.
+"""
+
+import hashlib
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from edge_app import limits
+from edge_app.errors import LogError
+from edge_app.files import replacing
+from edge_app.records.chain import UNREADABLE, Head, Link, Span
+from edge_app.records.entries import Digest
+from edge_app.records.images import Images
+from edge_app.records.keys import signed_by
+from edge_app.records.log import Log
+from edge_app.records.verify import vouched_keys
+
+FORMAT = 1
+_INDEX, _SIGNATURE, _ENTRIES = "index.json", "index.sig", "entries.jsonl"
+_SIGNED_AS = b"endgrain bundle "
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, KeyError, ValueError)
+
+
+class Index(msgspec.Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    station: str
+    key: Digest
+    earlier_keys: tuple[Digest, ...]
+    """Those of the stations whose backups this one restored."""
+    made: datetime
+    spans: tuple[Span, ...]
+    last: Head
+    entries_sha256: Digest
+    archived: frozenset[Digest]
+    """Images that the station had archived, and could not include."""
+    lost: frozenset[str]
+    """Images that were missing or altered at the station."""
+
+
+class _Line(msgspec.Struct):
+    sequence: int
+    signature: bytes
+    record: msgspec.Raw
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def write_bundle(log: Log, spans: Sequence[Span], path: Path) -> Index:
+    """Copies entries as they are, sound or not: judging them is for whoever verifies."""
+    entries_hash, last = hashlib.sha256(), Head()
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with archive.open(_ENTRIES, "w", force_zip64=True) as entries:
+            for link in (link for first, end in spans for link in log.links(first - 1, end)):
+                line = msgspec.json.encode(_Line(link.sequence, link.signature, msgspec.Raw(link.body))) + b"\n"
+                entries.write(line)
+                entries_hash.update(line)
+                last = link.head
+        archived, lost = _write_images(log, spans, archive)
+        index = Index(
+            station=log.station,
+            key=log.key.public,
+            earlier_keys=tuple(sorted(vouched_keys(log, {log.key.public}) - {log.key.public})),
+            made=datetime.now(UTC),
+            spans=tuple(spans),
+            last=last,
+            entries_sha256=entries_hash.hexdigest(),
+            archived=frozenset(archived),
+            lost=frozenset(lost),
+        )
+        content = msgspec.json.encode(index)
+        archive.writestr(zipfile.ZipInfo(_INDEX), content)
+        archive.writestr(zipfile.ZipInfo(_SIGNATURE), log.key.sign(_SIGNED_AS + content))
+    return index
+
+
+def _write_images(log: Log, spans: Sequence[Span], archive: zipfile.ZipFile) -> tuple[set[str], set[str]]:
+    """Returns the images left out: those archived, and those lost."""
+    is_archived, archived, lost = log.archived(), set(), set()
+    for image, capture in {image: capture for span in spans for capture, image in log.images_between(*span)}.items():
+        try:
+            # Undated, since zip refuses a clock before 1980, and stored, since PNG is compressed already.
+            archive.writestr(zipfile.ZipInfo(_member(image)), log.images.png(image))
+        except LogError:
+            (archived if is_archived(capture, image) else lost).add(image)
+    return archived, lost
+
+
+class Bundle(Images):
+    """Opening one shows only that its index was signed by the key that it names."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with self._reading():
+            self._zip = zipfile.ZipFile(path)
+        content = self._whole(_INDEX, limits.TABLE_BYTES)
+        with self._reading():
+            if msgspec.json.decode(content, type=_Versioned).format > FORMAT:
+                raise LogError(f"{path} is in a newer format than this program reads: upgrade endgrain")
+            self.index = msgspec.json.decode(content, type=Index)
+        if not signed_by(self.index.key, self._whole(_SIGNATURE, 64), _SIGNED_AS + content):
+            raise LogError(f"{path}: its index has been altered")
+
+    def links(self) -> Iterator[Link]:
+        """A line that cannot be read is left out, and so shows as a missing entry."""
+        for text in self._lines():
+            try:
+                line = msgspec.json.decode(text, type=_Line)
+            except UNREADABLE:
+                continue
+            link = Link(line.sequence, "", None, bytes(line.record), line.signature)
+            record = link.record_if_readable()
+            yield link._replace(kind=record.entry.kind(), parent=record.parent) if record else link
+
+    def entries_as_signed(self) -> bool:
+        entries_hash = hashlib.sha256()
+        for line in self._lines():
+            entries_hash.update(line)
+        return entries_hash.hexdigest() == self.index.entries_sha256
+
+    def image_hashes(self) -> list[str]:
+        return [Path(name).stem for name in self._zip.namelist() if name == _member(Path(name).stem)]
+
+    def has(self, digest: str) -> bool:
+        return _member(digest) in self._zip.NameToInfo
+
+    def read_back(self) -> None:
+        """Raises `LogError` unless the drive itself, not the kernel's cache of it, gives back what was written."""
+        if hasattr(os, "posix_fadvise"):
+            with self.path.open("rb") as file:
+                os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+        if not self.entries_as_signed():
+            raise LogError(f"{self.path}: its entries are not those that were written")
+        for image in self.image_hashes():
+            self.png(image)
+
+    def _read(self, digest: str) -> bytes:
+        return self._whole(_member(digest), limits.IMAGE_BYTES)
+
+    def _whole(self, name: str, most_bytes: int) -> bytes:
+        with self._reading(), self._zip.open(name) as member:
+            if self._zip.getinfo(name).file_size > most_bytes:
+                raise LogError(f"{self.path}: {name} unpacks to more than the {most_bytes} bytes allowed")
+            return member.read(most_bytes)
+
+    def _lines(self) -> Iterator[bytes]:
+        with self._reading(), self._zip.open(_ENTRIES) as member:
+            while line := member.readline(limits.MANIFEST_BYTES):
+                if not line.endswith(b"\n"):
+                    raise ValueError("an entry is cut short or far too long")
+                yield line
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise LogError(f"cannot read {self.path}: {error.strerror}") from error
+        except (*_DAMAGE, *UNREADABLE) as error:
+            raise LogError(f"{self.path} is not an evidence bundle, or is damaged: {error}") from error
+
+
+def _member(image: str) -> str:
+    return f"images/{image}.png"

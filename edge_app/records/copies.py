@@ -1,0 +1,114 @@
+"""Records away from their station: one bundle, or a backup or archive folder of consecutive bundles."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from edge_app.errors import LogError
+from edge_app.records.bundle import Bundle
+from edge_app.records.chain import Link, Span
+from edge_app.records.database import Database
+from edge_app.records.history import History
+from edge_app.records.images import Images
+from edge_app.records.keys import fingerprint
+from edge_app.records.listing import import_links
+from edge_app.records.verify import Verdict, Verifier, missing
+
+_DIGITS = "[0-9]" * 9
+
+
+def copy_folder(drive: Path, key: str) -> Path:
+    """Named by key, so that stations can share a drive."""
+    return drive / f"endgrain-{fingerprint(key)}"
+
+
+def piece_path(folder: Path, span: Span) -> Path:
+    return folder / "{:09}-{:09}.zip".format(*span)
+
+
+def pieces_in(folder: Path) -> dict[Span, Path]:
+    return {
+        (int(path.name[:9]), int(path.name[10:19])): path for path in sorted(folder.glob(f"{_DIGITS}-{_DIGITS}.zip"))
+    }
+
+
+class Copy(Images):
+    def __init__(self, path: Path) -> None:
+        """`path` is a bundle, a station's folder on a drive, or a drive that holds one such folder."""
+        self._whole_log = path.is_dir()
+        self.path = _station_folder(path) if self._whole_log else path
+        self._pieces = list(pieces_in(self.path).values()) if self._whole_log else [path]
+        self._open = lru_cache(maxsize=1)(Bundle)  # a year's backups are more files than a process may hold open
+        self.index = self._open(self._pieces[-1]).index
+
+    def verify(self, keys: Collection[str]) -> Verdict:
+        if self.index.key not in keys:
+            signer = f"{fingerprint(self.index.key)} (it calls itself {self.index.station})"
+            return Verdict(faults=[f"it is signed by the key {signer}, which is not among the keys given"])
+        verifier, reached = Verifier({self.index.key, *self.index.earlier_keys}), 0
+        faults = verifier.verdict.faults
+        for path in self._pieces:
+            try:
+                bundle = self._open(path)
+                index = bundle.index
+                if index.key != self.index.key:
+                    raise LogError(f"{path.name} is signed by another key, {fingerprint(index.key)}")
+                if self._whole_log and index.spans and index.spans[0][0] > reached + 1:
+                    faults.append(missing(reached + 1, index.spans[0][0] - 1))
+                reached = index.last.sequence
+                verifier.check(bundle.links(), index.spans, bundle, _archived_in(bundle))
+                if not faults and not bundle.entries_as_signed():
+                    faults.append(f"the entries in {path.name} are not those that the station put there")
+            except LogError as error:
+                faults.append(str(error))
+        return verifier.verdict
+
+    def open(self, keys: Collection[str]) -> History:
+        """For reading like a station's own log. Raises `LogError` unless it verifies."""
+        if faults := self.verify(keys).faults:
+            raise LogError(f"{self.path} does not verify: {faults[0]}")
+        history = History(Database(None), self)
+        with history.database.transaction():
+            import_links(history, self.links())
+        return history
+
+    def links(self) -> Iterator[Link]:
+        """Each readable entry once, in order, unverified."""
+        reached = 0
+        for bundle in self._readable():
+            with suppress(LogError):
+                for link in bundle.links():
+                    if link.kind and link.sequence > reached:
+                        reached = link.sequence
+                        yield link
+
+    def has(self, digest: str) -> bool:
+        return digest in self._homes
+
+    def _read(self, digest: str) -> bytes:
+        return self._open(self._homes[digest]).png(digest)
+
+    @cached_property
+    def _homes(self) -> dict[str, Path]:
+        return {image: bundle.path for bundle in self._readable() for image in bundle.image_hashes()}
+
+    def _readable(self) -> Iterator[Bundle]:
+        """`verify` names the others."""
+        for path in self._pieces:
+            with suppress(LogError):
+                yield self._open(path)
+
+
+def _archived_in(bundle: Bundle) -> Callable[[int, str], bool]:
+    return lambda _capture, image: image in bundle.index.archived
+
+
+def _station_folder(path: Path) -> Path:
+    folders = [folder for folder in (path, *sorted(path.glob("endgrain-*"))) if pieces_in(folder)]
+    if not folders:
+        raise LogError(f"{path} holds no backup or archive")
+    if len(folders) > 1:
+        choices = (f"{folder} ({Copy(max(pieces_in(folder).values())).index.station})" for folder in folders)
+        raise LogError(f"{path} holds the records of several keys; name one folder:\n  " + "\n  ".join(choices))
+    return folders[0]
