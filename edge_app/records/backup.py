@@ -1,4 +1,4 @@
-"""Backing up, archiving and restoring. A backup and an archive are alike on the drive; archiving also frees the card."""
+"""Backing up, archiving and restoring. An archive is a backup after which the images leave the card."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
@@ -133,7 +133,7 @@ def _copy_entries(log: Log, copied: Copied) -> None:
                 path.unlink()
                 raise
             copied.entries += span[1] - span[0] + 1
-            copied.problems += [f"image {image} is missing or altered" for image in sorted(index.lost)]
+            copied.problems += index.losses()
 
 
 def _gaps(pieces: Collection[Span], last: int) -> Iterator[Span]:

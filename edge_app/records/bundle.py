@@ -50,6 +50,9 @@ class Index(msgspec.Struct, frozen=True, kw_only=True):
     lost: frozenset[str]
     """Images that were missing or altered at the station."""
 
+    def losses(self) -> list[str]:
+        return [f"image {image} is missing or altered, and could not be copied" for image in sorted(self.lost)]
+
 
 class _Line(msgspec.Struct):
     sequence: int
@@ -66,7 +69,7 @@ def write_bundle(log: Log, spans: Sequence[Span], path: Path) -> Index:
     entries_hash, last = hashlib.sha256(), Head()
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open(_ENTRIES, "w", force_zip64=True) as entries:
-            for link in (link for first, end in spans for link in log.links(first - 1, end)):
+            for link in log.links_in(spans):
                 line = msgspec.json.encode(_Line(link.sequence, link.signature, msgspec.Raw(link.body))) + b"\n"
                 entries.write(line)
                 entries_hash.update(line)
@@ -91,7 +94,9 @@ def write_bundle(log: Log, spans: Sequence[Span], path: Path) -> Index:
 
 def _write_images(log: Log, spans: Sequence[Span], archive: zipfile.ZipFile) -> tuple[set[str], set[str]]:
     """Returns the images left out: those archived, and those lost."""
-    is_archived, archived, lost = log.archived(), set(), set()
+    is_archived = log.archived()
+    archived: set[str] = set()
+    lost: set[str] = set()
     for image, capture in {image: capture for span in spans for capture, image in log.images_between(*span)}.items():
         try:
             # Undated, since zip refuses a clock before 1980, and stored, since PNG is compressed already.

@@ -40,9 +40,9 @@ class Copy(Images):
         self.path = _station_folder(path) if self._whole_log else path
         self._pieces = list(pieces_in(self.path).values()) if self._whole_log else [path]
         self._open = lru_cache(maxsize=1)(Bundle)  # a year's backups are more files than a process may hold open
-        self.index = self._open(self._pieces[-1]).index
+        self.index = (next(self._readable(newest_first=True), None) or Bundle(self._pieces[-1])).index
 
-    def verify(self, keys: Collection[str]) -> Verdict:
+    def verify(self, keys: Collection[str], *, images: bool = True) -> Verdict:
         if self.index.key not in keys:
             signer = f"{fingerprint(self.index.key)} (it calls itself {self.index.station})"
             return Verdict(faults=[f"it is signed by the key {signer}, which is not among the keys given"])
@@ -57,7 +57,7 @@ class Copy(Images):
                 if self._whole_log and index.spans and index.spans[0][0] > reached + 1:
                     faults.append(missing(reached + 1, index.spans[0][0] - 1))
                 reached = index.last.sequence
-                verifier.check(bundle.links(), index.spans, bundle, _archived_in(bundle))
+                verifier.check(bundle.links(), index.spans, bundle if images else None, _archived_in(bundle))
                 if not faults and not bundle.entries_as_signed():
                     faults.append(f"the entries in {path.name} are not those that the station put there")
             except LogError as error:
@@ -65,8 +65,11 @@ class Copy(Images):
         return verifier.verdict
 
     def open(self, keys: Collection[str]) -> History:
-        """For reading like a station's own log. Raises `LogError` unless it verifies."""
-        if faults := self.verify(keys).faults:
+        """For reading like a station's own log. Raises `LogError` unless its entries verify.
+
+        Images are checked as they are read, so that one lost image does not lock away a whole archive.
+        """
+        if faults := self.verify(keys, images=False).faults:
             raise LogError(f"{self.path} does not verify: {faults[0]}")
         history = History(Database(None), self)
         with history.database.transaction():
@@ -93,9 +96,9 @@ class Copy(Images):
     def _homes(self) -> dict[str, Path]:
         return {image: bundle.path for bundle in self._readable() for image in bundle.image_hashes()}
 
-    def _readable(self) -> Iterator[Bundle]:
+    def _readable(self, *, newest_first: bool = False) -> Iterator[Bundle]:
         """`verify` names the others."""
-        for path in self._pieces:
+        for path in reversed(self._pieces) if newest_first else self._pieces:
             with suppress(LogError):
                 yield self._open(path)
 

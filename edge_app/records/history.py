@@ -7,7 +7,7 @@ import msgspec
 
 from edge_app.errors import LogError
 from edge_app.records.cases import Case, Query, folded
-from edge_app.records.chain import Head, Link
+from edge_app.records.chain import Head, Link, Span
 from edge_app.records.database import Database
 from edge_app.records.entries import (
     Archival,
@@ -57,11 +57,12 @@ class History:
     def link(self, sequence: int) -> Link | None:
         return next(iter(self._links("WHERE sequence = ?", sequence)), None)
 
-    def links(self, after: int = 0, through: int = NEWEST) -> Iterator[Link]:
+    def links_in(self, spans: Iterable[Span]) -> Iterator[Link]:
         """Oldest first, a few at a time so that writers are not kept waiting."""
-        while page := self._links("WHERE sequence > ? AND sequence <= ? ORDER BY sequence LIMIT 500", after, through):
-            yield from page
-            after = page[-1].sequence
+        for first, last in spans:
+            while page := self._links("WHERE sequence BETWEEN ? AND ? ORDER BY sequence LIMIT 500", first, last):
+                yield from page
+                first = page[-1].sequence + 1
 
     def links_of_kind(self, kind: type[E]) -> list[Link]:
         return self._links("WHERE kind = ? ORDER BY sequence", kind.kind())
@@ -93,7 +94,8 @@ class History:
     def lineage(self, sequence: int) -> list[Record[Any]]:
         """An entry, then its parent, and so on up."""
         record = self.record(sequence)
-        return [record, *(self.lineage(record.parent) if record.parent and record.parent < sequence else ())]
+        parent = record.parent
+        return [record, *(self.lineage(parent) if parent and parent < sequence and self.link(parent) else ())]
 
     def last_shift(self) -> Record[Shift] | None:
         return self.last(Shift)
@@ -137,7 +139,7 @@ class History:
         family = self.descendants(specimen)
         corrections = _only(family, Correction)
         return Case(
-            self.consignment(record.parent) if record.parent else None,
+            self.consignment(record.parent) if record.parent and self.link(record.parent) else None,
             _corrected(record, corrections),
             _only(family, Captured),
             _only(family, Judgement),

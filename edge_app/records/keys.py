@@ -2,6 +2,7 @@
 
 import hashlib
 import stat
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -50,7 +51,12 @@ def public_pem(key: str) -> bytes:
     return _public_key(key).public_bytes(serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo)
 
 
-def read_public_key(path: Path) -> str:
+def read_public_keys(paths: Iterable[Path]) -> set[str]:
+    """From PEM files, and folders of them."""
+    return {_read_pem(file) for path in paths for file in (path.glob("[!.]*.pem") if path.is_dir() else [path])}
+
+
+def _read_pem(path: Path) -> str:
     with path.open("rb") as file:
         pem = file.read(limits.SETTINGS_BYTES)
     try:

@@ -19,7 +19,9 @@ def import_links(history: History, links: Iterable[Link]) -> None:
         insert(history, link)
     for (sequence,) in history.database.rows("SELECT sequence FROM entries WHERE kind = 'consignment'"):
         _list_consignment(history, sequence)
-    for (sequence,) in history.database.rows("SELECT sequence FROM entries WHERE kind = 'specimen' AND parent IS NULL"):
+    unlisted = """SELECT sequence FROM entries WHERE kind = 'specimen'
+        EXCEPT SELECT sequence FROM listing WHERE kind = 'specimen'"""
+    for (sequence,) in history.database.rows(unlisted):
         _list_case(history, history.case(sequence), [])
 
 
@@ -39,10 +41,10 @@ def relist(history: History, added: list[Record[Any]]) -> None:
 
 def _papers(history: History, consignment: int) -> list[str | None]:
     """What was corrected away stays findable: it may be on a printed report."""
-    record = history.record(consignment)
-    versions = [record.entry, *(each.entry.replacement for each in history.children(consignment, Correction))]
+    versions = [each.entry.replacement for each in history.children(consignment, Correction)]
+    versions += [link.record().entry] if (link := history.link(consignment)) else []
     texts: list[str | None] = []
-    for papers in filter(None, versions):
+    for papers in (version for version in versions if isinstance(version, Consignment)):
         texts += [papers.reference, papers.container, papers.permit, papers.importer, papers.note]
         texts += [*papers.declaration.names, *papers.declaration.origins]
     return texts

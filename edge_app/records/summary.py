@@ -28,7 +28,7 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def summarise(cases: Sequence[Case], declaration: Declaration, taxonomy: Taxonomy | None = None) -> Summary:
-    """`cases` is `log.cases_of(consignment)`. Give the bank's taxonomy if there is one; the shipped one serves if not."""
+    """`cases` is `log.cases_of(consignment)`. Give the bank's taxonomy if there is one."""
     judgements = [record.entry for case in cases if (record := case.judgement) and record.entry.finding.candidates]
     claims = Counter(judgement.finding.claim for judgement in judgements if judgement.finding.claim)
     seen = _seen(judgements, taxonomy or Taxonomy.shipped())

@@ -7,7 +7,7 @@ from typing import Any
 from edge_app.errors import LogError
 from edge_app.records.chain import Head, Link, Span
 from edge_app.records.entries import Archival, Captured, Record, Restoration
-from edge_app.records.history import History
+from edge_app.records.history import NEWEST, History
 from edge_app.records.images import Images
 from edge_app.records.keys import fingerprint, signed_by
 from edge_app.records.log import Log
@@ -36,7 +36,7 @@ class Verifier:
         self._last_sound: Head | None = None
 
     def check(
-        self, links: Iterable[Link], spans: Iterable[Span], images: Images, archived: Callable[[int, str], bool]
+        self, links: Iterable[Link], spans: Iterable[Span], images: Images | None, archived: Callable[[int, str], bool]
     ) -> None:
         """`spans` are the sequence numbers that should be there, rising."""
         faults, pending = self.verdict.faults, iter(links)
@@ -49,7 +49,7 @@ class Verifier:
                     if link.sequence > expected:
                         faults.append(missing(expected, link.sequence - 1))
                     expected = link.sequence + 1
-                    if (record := self._check_link(link)) and isinstance(record.entry, Captured):
+                    if (record := self._check_link(link)) and images and isinstance(record.entry, Captured):
                         self._check_image(record, images, archived)
                 link = next(pending, None)
             if expected <= last:
@@ -111,7 +111,7 @@ def verify_log(log: Log, *, keys: Collection[str] = (), witnesses: Iterable[Head
     known = [log.mark(), *witnesses]  # before the head, which another writer may move on
     last = log.head().sequence
     verifier = Verifier(vouched_keys(log, {log.key.public, *keys}))
-    verifier.check(log.links(through=last), [(1, last)], log.images, log.archived())
+    verifier.check(log.links_in([(-NEWEST, last)]), [(1, last)], log.images, log.archived())
     faults = verifier.verdict.faults
     for head in known:
         if (link := log.link(head.sequence)) and link.head != head:

@@ -1,6 +1,9 @@
 """Small logs for tests and benchmarks."""
 
 import hashlib
+import sqlite3
+import zipfile
+from contextlib import closing
 
 from edge_app.recognition.finding import Advice, Candidate, Claim, Declaration, Finding, Outcome, Rank
 from edge_app.records.entries import Captured, Consignment, Decision, Judgement, Shift, Specimen
@@ -42,3 +45,24 @@ def add_board(log, consignment=None, found=None, *, seal=None, picture=None, sou
         if seal is not None:
             writer.add(Decision("sample", "sent on", seal), specimen)
     return specimen
+
+
+def tamper(log, *statements):
+    """As someone with the card and an SQLite shell would."""
+    with closing(sqlite3.connect(log.folder / "log.sqlite")) as connection:
+        connection.executescript("DROP TRIGGER IF EXISTS no_update; DROP TRIGGER IF EXISTS no_delete;")
+        connection.executescript(";".join(statements))
+
+
+def rewrite_zip(path, change):
+    """`change` edits a dict of the members' contents."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    change(members)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+def image_of(log, specimen):
+    return log.case(specimen).captures[0].entry.image

@@ -1,0 +1,281 @@
+"""`endgrain log`: reading, handing over and safeguarding the records."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from edge_app.cli.assembly import say, warn
+from edge_app.errors import LogError, UsageError
+
+if TYPE_CHECKING:
+    from edge_app.records.backup import Copied
+
+app = typer.Typer(name="log", help="List, export, verify and safeguard the records.", no_args_is_help=True)
+
+Source = Annotated[
+    Path | None, typer.Option("--from", help="Read a bundle, backup or archive in place of this station's log.")
+]
+Keys = Annotated[list[Path] | None, typer.Option("--key", help="A station's public key file. Repeat for several.")]
+BankFile = Annotated[Path | None, typer.Option("--bank", help="The bank that judged it, if this machine lacks it.")]
+Search = Annotated[str, typer.Option(help="Words to find in references, containers, species, notes and seals.")]
+ConsignmentName = Annotated[str | None, typer.Option(help="A reference, a container or entry:NUMBER.")]
+Officer = Annotated[str, typer.Option(help="Part of an officer's name.")]
+Since = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The first day, in UTC.")]
+Until = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The last day, in UTC.")]
+Outcomes = Annotated[Literal["identified", "uncertain", "unknown", "retake", "error"] | None, typer.Option()]
+Claims = Annotated[Literal["consistent", "inconsistent", "inconclusive", "not_in_bank"] | None, typer.Option()]
+Advices = Annotated[Literal["no_action", "check_permit", "refer", "retake"] | None, typer.Option()]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+FAULTS_SHOWN = 20
+
+
+@app.command("list")
+def list_specimens(
+    search: Search = "",
+    consignment: ConsignmentName = None,
+    officer: Officer = "",
+    since: Since = None,
+    until: Until = None,
+    outcome: Outcomes = None,
+    claim: Claims = None,
+    advice: Advices = None,
+    limit: Annotated[int, typer.Option(min=1, max=100_000)] = 25,
+    before: Annotated[int | None, typer.Option(min=1, help="Only entries before this one: the next page.")] = None,
+    as_json: AsJson = False,
+    source: Source = None,
+    keys: Keys = None,
+) -> None:
+    """List specimens and their findings, newest first."""
+    from edge_app.records import wording
+    from edge_app.records.opening import open_history
+    from edge_app.records.selection import make_query
+
+    with open_history(source, keys) as history:
+        query = make_query(history, search, consignment, officer, since, until, outcome, claim, advice)
+        cases = history.cases(query, before=before, limit=limit + 1)
+    if as_json:
+        for case in cases[:limit]:
+            print(wording.json_line(case))
+    elif cases:
+        say(wording.table(wording.CASE_HEADINGS, [wording.case_cells(case) for case in cases[:limit]]))
+    else:
+        warn("No specimens found.")
+    if len(cases) > limit:
+        warn(f"There are more: add --before {cases[limit - 1].specimen.sequence}")
+
+
+@app.command()
+def show(
+    entry: Annotated[int, typer.Argument(help="An entry's number, as listed.")],
+    as_json: AsJson = False,
+    source: Source = None,
+    keys: Keys = None,
+) -> None:
+    """Show an entry as it was written, with what it belongs to and all that belongs to it."""
+    from edge_app.records import wording
+    from edge_app.records.entries import Correction
+    from edge_app.records.opening import open_history
+
+    with open_history(source, keys) as history:
+        records = history.lineage(entry)
+        records += [fix for above in records[1:] for fix in history.children(above.sequence, Correction)]
+        records += history.descendants(entry)
+    for _, record in sorted({record.sequence: record for record in records}.items()):
+        say(wording.json_line(record) if as_json else wording.describe(record))
+
+
+@app.command()
+def export(
+    output: Annotated[Path, typer.Argument(help="FILE.csv, FILE.jsonl, or FILE.zip for an evidence bundle.")],
+    search: Search = "",
+    consignment: ConsignmentName = None,
+    officer: Officer = "",
+    since: Since = None,
+    until: Until = None,
+    outcome: Outcomes = None,
+    claim: Claims = None,
+    advice: Advices = None,
+    semicolons: Annotated[
+        bool, typer.Option("--semicolons", help="CSV for spreadsheets that write a decimal comma.")
+    ] = False,
+) -> None:
+    """Write records to a spreadsheet, JSON Lines or an evidence bundle."""
+    from edge_app.records.exporting import export_records
+    from edge_app.records.opening import open_log
+    from edge_app.records.selection import make_query
+
+    with open_log() as log:
+        query = make_query(log, search, consignment, officer, since, until, outcome, claim, advice)
+        exported = export_records(log, query, output, semicolons=semicolons)
+    say(f"Wrote {exported.count} {exported.unit} to {output}")
+    _fail_on(exported.problems)
+
+
+@app.command()
+def report(
+    consignment: Annotated[
+        str | None, typer.Argument(help="A reference, a container or entry:NUMBER. Default: the newest.")
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: report-ENTRY.html.")] = None,
+    source: Source = None,
+    keys: Keys = None,
+    bank: BankFile = None,
+) -> None:
+    """Write a printable report of a consignment."""
+    from edge_app.files import write_durably
+    from edge_app.records.opening import bank_finder, open_history
+    from edge_app.records.report import consignment_report
+    from edge_app.records.selection import find_consignment
+
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"the report is an HTML file, which a browser can print to PDF: {output} must end in .html")
+    with open_history(source, keys) as history:
+        record = find_consignment(history, consignment)
+        page = consignment_report(history, record.sequence, bank_finder(history, bank))
+    output = output or Path(f"report-{record.sequence}.html")
+    write_durably(output, page.encode())
+    say(f"Wrote the report of {record.entry.reference or f'entry {record.sequence}'} to {output}")
+
+
+@app.command()
+def verify(
+    copy: Annotated[
+        Path | None, typer.Argument(help="A bundle, backup or archive. Default: this station's log.")
+    ] = None,
+    keys: Keys = None,
+    head: Annotated[
+        list[str] | None, typer.Option(help="NUMBER:HASH from a report or earlier run, which must still be there.")
+    ] = None,
+) -> None:
+    """Check every entry and image, and name what is altered, missing or out of order."""
+    from edge_app.records.keys import fingerprint
+    from edge_app.records.opening import verify_records
+
+    verdict = verify_records(copy, keys, head or [])
+    for note in verdict.notes:
+        say(note)
+    _fail_on(verdict.faults)
+    say(f"Verified {verdict.entries} entries and {verdict.images} images.")
+    if verdict.archived:
+        say(f"The images of {verdict.archived} captures are archived, and were not checked here.")
+    if verdict.entries:
+        say(f"Signed by {', '.join(map(fingerprint, sorted(verdict.keys)))}\nLast entry {verdict.head}")
+
+
+@app.command()
+def replay(
+    entry: Annotated[int, typer.Argument(help="The entry number of a specimen or of a finding.")],
+    source: Source = None,
+    keys: Keys = None,
+    bank: BankFile = None,
+) -> None:
+    """Work a finding out again from its stored pictures and bank, and compare."""
+    from edge_app.recognition.recogniser import Recogniser
+    from edge_app.records import replay as replaying
+    from edge_app.records.opening import bank_finder, open_history
+    from edge_app.records.wording import describe
+
+    with open_history(source, keys) as history:
+        record = replaying.judgement_at(history, entry)
+        recorded = record.entry.finding
+        again = replaying.replay(history, record.entry, Recogniser(bank_finder(history, bank)(recorded.bank)))
+    say(describe(record))
+    if differences := replaying.differences(recorded, again):
+        raise LogError(
+            f"the replay differs from what endgrain {record.software} recorded:\n  " + "\n  ".join(differences)
+        )
+    say("The replay gives the same finding.")
+
+
+@app.command()
+def key(output: Annotated[Path, typer.Argument(help="Where to write it, such as santos-1.pem.")]) -> None:
+    """Write this station's public key, with which others verify its bundles."""
+    from edge_app.files import write_durably
+    from edge_app.records.keys import fingerprint, public_pem
+    from edge_app.records.opening import open_log
+
+    if output.suffix.lower() != ".pem":
+        raise UsageError(f"a public key's file must end in .pem: {output}")
+    with open_log() as log:
+        write_durably(output, public_pem(log.key.public))
+        say(f"Wrote the public key of {log.station} to {output}\nFingerprint {fingerprint(log.key.public)}")
+
+
+@app.command()
+def backup(
+    folder: Annotated[Path | None, typer.Argument(help="Default: the setting backup.folder.")] = None,
+    same_disk: Annotated[
+        bool, typer.Option("--same-disk", help="Allow a folder on this disk, which something else copies away.")
+    ] = False,
+) -> None:
+    """Copy new entries, images and banks to another disk."""
+    from edge_app.bank.store import BankStore
+    from edge_app.config import load_settings, settings_path
+    from edge_app.records.backup import back_up, require_other_disk
+    from edge_app.records.opening import open_log
+
+    folder = folder or load_settings().backup.folder
+    if folder is None:
+        raise UsageError(f"nothing was backed up: give a folder, or set backup.folder in {settings_path()}")
+    with open_log() as log:
+        if not same_disk:
+            require_other_disk(log, folder)
+        _tell(back_up(log, BankStore(), folder))
+
+
+@app.command()
+def archive(
+    folder: Annotated[Path, typer.Argument(help="A folder on a USB drive.")],
+    keep_days: Annotated[
+        int, typer.Option(min=0, max=36_500, help="Keep this many days' images here, besides the open consignment's.")
+    ] = 0,
+) -> None:
+    """Copy the records to a drive, read them back, then free the space that their images take here."""
+    from edge_app.bank.store import BankStore
+    from edge_app.limits import MEGABYTE
+    from edge_app.records import backup
+    from edge_app.records.opening import open_log
+
+    with open_log() as log:
+        backup.require_other_disk(log, folder)
+        since = datetime.now(UTC) - timedelta(days=keep_days) if keep_days else None
+        copied = backup.archive(log, BankStore(), folder, since)
+    say(f"Freed {copied.freed_bytes / MEGABYTE:.1f} MB by moving {copied.freed_images} images. Keep the drive safe.")
+    _tell(copied)
+
+
+@app.command()
+def restore(
+    folder: Annotated[Path, typer.Argument(help="The backup's folder.")],
+    keys: Keys = None,
+    despite_faults: Annotated[
+        bool, typer.Option("--despite-faults", help="Take what a damaged backup still has.")
+    ] = False,
+) -> None:
+    """Fill a new station's empty log from a backup. Without --key, the backup's own key is believed."""
+    from edge_app.bank.store import BankStore
+    from edge_app.records import backup
+    from edge_app.records.copies import Copy
+    from edge_app.records.keys import fingerprint, read_public_keys
+    from edge_app.records.opening import open_log
+
+    copy = Copy(folder)
+    with open_log() as log:
+        trusted = read_public_keys(keys) if keys else {copy.index.key}
+        verdict = backup.restore(log, BankStore(), copy, trusted, despite_faults=despite_faults)
+        say(f"Restored {verdict.entries} entries of {copy.index.station}, signed by {fingerprint(copy.index.key)}.")
+        say(f"This station signs as {fingerprint(log.key.public)}: give the laboratory its key (endgrain log key).")
+    _fail_on(verdict.faults)
+
+
+def _tell(copied: "Copied") -> None:
+    say(f"Copied {copied.entries} new entries to {copied.folder}")
+    _fail_on(copied.problems)
+
+
+def _fail_on(faults: list[str]) -> None:
+    if faults:
+        more = [f"and {len(faults) - FAULTS_SHOWN} more"] if len(faults) > FAULTS_SHOWN else []
+        raise LogError("\n       ".join(faults[:FAULTS_SHOWN] + more))

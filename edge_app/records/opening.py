@@ -1,0 +1,81 @@
+"""From what a user names (a path, key files, a bank file) to the records, keys and banks themselves."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from edge_app.bank.archive import open_bank
+from edge_app.bank.bank import Bank
+from edge_app.bank.store import BankStore
+from edge_app.config import load_settings
+from edge_app.errors import BankError, LogError, UsageError
+from edge_app.records.backup import backed_up_head
+from edge_app.records.chain import Head
+from edge_app.records.copies import Copy
+from edge_app.records.history import History
+from edge_app.records.keys import read_public_keys
+from edge_app.records.log import Log, records_folder
+from edge_app.records.verify import Verdict, verify_log, vouched_keys
+
+
+def open_log() -> Log:
+    """This station's, under the name in its settings."""
+    return Log(station=load_settings().station.name)
+
+
+def open_history(copy: Path | None, key_files: Sequence[Path] | None) -> History:
+    return Copy(copy).open(_trusted(key_files)) if copy else open_log()
+
+
+def verify_records(copy: Path | None, key_files: Sequence[Path] | None, heads: Sequence[str]) -> Verdict:
+    """The station's own log is also held against its backup, if that is within reach."""
+    if copy:
+        if heads:
+            raise UsageError("--head applies to the station's own log, not to a copy")
+        return Copy(copy).verify(_trusted(key_files))
+    witnesses, notes = [_head(text) for text in heads], []
+    with open_log() as log:
+        if drive := load_settings().backup.folder:
+            notes = [f"No backup could be read in {drive}."]
+            with suppress(LogError, OSError):
+                if (head := backed_up_head(log, drive)).sequence:
+                    witnesses.append(head)
+                    notes = [f"The backup reaches entry {head.sequence}."]
+        verdict = verify_log(log, keys=read_public_keys(key_files or ()), witnesses=witnesses)
+    verdict.notes += notes
+    return verdict
+
+
+def bank_finder(history: History, bank_file: Path | None) -> Callable[[str], Bank]:
+    """Looks for a hash in the file given, then in the backup that the history came from, then at this station."""
+    given = open_bank(bank_file) if bank_file else None
+
+    def find(bank_hash: str) -> Bank:
+        if given and given.hash == bank_hash:
+            return given
+        with suppress(BankError):
+            if isinstance(history.images, Copy):
+                return BankStore(history.images.path).get(bank_hash)
+        try:
+            return BankStore().get(bank_hash)
+        except BankError as error:
+            hint = f"{bank_file} is another bank, {given.hash[:12]}" if given else "give its file with --bank"
+            raise BankError(f"{error}; {hint}") from error
+
+    return find
+
+
+def _trusted(key_files: Sequence[Path] | None) -> set[str]:
+    if key_files:
+        return read_public_keys(key_files)
+    if not records_folder().is_dir():
+        raise UsageError("give the station's public key with --key; `endgrain log key` writes it at the station")
+    with open_log() as log:
+        return vouched_keys(log, {log.key.public})
+
+
+def _head(text: str) -> Head:
+    if parts := re.fullmatch("([0-9]{1,18}):([0-9a-f]{64})", "".join(text.lower().split())):
+        return Head(int(parts[1]), parts[2])
+    raise UsageError(f"--head takes an entry's number, a colon and its 64-digit hash, not {text}")

@@ -1,0 +1,92 @@
+"""Choosing what to list, export or report."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, time
+from typing import Any
+
+from edge_app.errors import LogError, UsageError
+from edge_app.recognition.finding import Advice, Claim, Outcome
+from edge_app.records.cases import Query, folded
+from edge_app.records.chain import Span
+from edge_app.records.entries import Check, Closing, Consignment, Correction, Judgement, Record, Shift, Specimen
+from edge_app.records.history import NEWEST, History
+
+
+def make_query(
+    history: History,
+    text: str,
+    consignment: str | None,
+    officer: str,
+    first_day: datetime | None,
+    last_day: datetime | None,
+    outcome: str | None,
+    claim: str | None,
+    advice: str | None,
+) -> Query:
+    """From filters as they are typed. Days are UTC's, and both are included."""
+    if first_day and last_day and first_day > last_day:
+        raise UsageError("--since is later than --until")
+    return Query(
+        text=text,
+        officer=officer,
+        consignment=None if consignment is None else find_consignment(history, consignment).sequence,
+        since=first_day and first_day.replace(tzinfo=UTC),
+        before=last_day and datetime.combine(last_day, time.max, UTC),
+        outcome=Outcome(outcome) if outcome else None,
+        claim=Claim(claim) if claim else None,
+        advice=Advice(advice) if advice else None,
+    )
+
+
+def find_consignment(history: History, wanted: str | None) -> Record[Consignment]:
+    """By reference or container, else by entry number (`entry:12` is always that). With no name, the newest."""
+    if wanted is None:
+        if newest := history.consignments(limit=1):
+            return newest[0]
+        raise LogError("no consignment has been recorded")
+    named = [
+        record
+        for record in history.consignments(Query(text=folded(wanted)), limit=NEWEST if folded(wanted) else 0)
+        if folded(wanted) in (folded(record.entry.reference), folded(record.entry.container))
+    ]
+    if len(named) == 1:
+        return named[0]
+    if named:
+        choices = (f"entry:{each.sequence} ({each.time:%Y-%m-%d} {each.entry.container})" for each in named[:10])
+        raise UsageError(f"{len(named)} consignments are called {wanted}; name one of:\n  " + "\n  ".join(choices))
+    if (number := wanted.removeprefix("entry:")).isdecimal() and len(number) < 19:
+        return history.consignment(int(number))
+    raise LogError(f"no consignment has the reference or container {wanted}")
+
+
+def select_entries(history: History, query: Query) -> list[Span]:
+    """The matching specimens with all that bears on them: their consignments, shifts, checks and corrections."""
+    if query == Query():
+        return [(1, last)] if (last := history.head().sequence) else []
+    chosen: set[int] = set()
+    consignments = {query.consignment}
+    contexts: dict[int, Record[Any]] = {}
+    for specimen in history.matching(Specimen, query):
+        family = [history.record(specimen), *history.descendants(specimen)]
+        chosen.update(record.sequence for record in family)
+        consignments.add(family[0].parent)
+        for record in family:
+            if isinstance(record.entry, Judgement):
+                in_force = (history.last(Shift, record.sequence), history.last(Check, record.sequence))
+                contexts |= {context.sequence: context for context in in_force if context}
+    heads = [*contexts, *filter(None, consignments)]
+    for consignment in filter(None, consignments):
+        heads += [closing.sequence for closing in history.children(consignment, Closing)]
+    for context in contexts.values():
+        heads += context.entry.captures if isinstance(context.entry, Check) else ()
+    for head in heads:
+        chosen.update([head, *(correction.sequence for correction in history.children(head, Correction))])
+    return spans_of(chosen)
+
+
+def spans_of(sequences: Iterable[int]) -> list[Span]:
+    spans: list[Span] = []
+    for sequence in sorted(sequences):
+        first = spans.pop()[0] if spans and spans[-1][1] == sequence - 1 else sequence
+        spans.append((first, sequence))
+    return spans

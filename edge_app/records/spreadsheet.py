@@ -1,0 +1,104 @@
+"""CSV files for people to open in a spreadsheet."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from edge_app.files import replacing
+from edge_app.records.cases import Case, cautions
+from edge_app.records.entries import Consignment, Decision
+
+Cell: TypeAlias = str | int | float | None
+
+# Also after a separator, since a spreadsheet set to another one starts a cell there, quoted or not.
+_FORMULA = re.compile(r"(^|[,;\t\r\n])(?=[ \"]*[=+\-@＝＋－＠])")
+_MONTH = r"(?:jan|ene|feb|fev|fév|mar|apr|abr|avr|ma[iy]|jun|jui|jul|aug|ago|aoû|se[pt]|oct|out|nov|d[eéi]c|dez)[a-zéûç]{0,7}"
+_CONVERTED = re.compile(rf"(?=.*\d)(?:[\d\s.,:/%()$€£e+-]|{_MONTH}|[ap]m)+|true|false", re.IGNORECASE | re.ASCII)
+_LONGEST_CONVERTED = 40
+
+CASE_COLUMNS = (
+    *("station", "entry", "time_utc", "clock_synchronised", "officer", "checkpoint"),
+    *("reference", "container", "importer", "permit", "specimen", "declared", "origins", "form"),
+    *("outcome", "rank", "taxon", "best_candidate", "probability", "cites", "claim", "advice", "reason", "cautions"),
+    *("setup_trusted", "decision", "note", "seal", "corrections", "bank_name", "bank", "software", "images"),
+)
+
+
+def write_spreadsheet(
+    path: Path, columns: Sequence[str], rows: Iterable[dict[str, Cell]], *, semicolons: bool = False
+) -> int:
+    """`semicolons` suits spreadsheets that write a decimal comma. Returns the number of rows."""
+    count = 0
+    with replacing(path) as file:
+        file.write(codecs.BOM_UTF8)
+        writer = csv.writer(codecs.getwriter("utf-8")(file), delimiter=";" if semicolons else ",")
+        writer.writerow(columns)
+        for row in rows:
+            writer.writerow(_written(row.get(column), "," if semicolons else ".") for column in columns)
+            count += 1
+    return count
+
+
+def as_text(text: str) -> str:
+    """An apostrophe stops a formula from running, and a seal such as 00123 or 3-4 from becoming a number or a date."""
+    guarded = _FORMULA.sub(r"\1'", text)
+    converted = len(guarded) <= _LONGEST_CONVERTED and _CONVERTED.fullmatch(guarded)
+    return f"'{guarded}" if converted else guarded
+
+
+def case_row(case: Case) -> dict[str, Cell]:
+    papers = case.consignment.entry if case.consignment else Consignment()
+    decision, record = case.decision or Decision(""), case.judgement or case.specimen
+    declaration = case.judgement.entry.declaration if case.judgement else papers.declaration
+    row: dict[str, Cell] = {
+        "station": record.station,
+        "entry": case.specimen.sequence,
+        "time_utc": f"{record.time:%Y-%m-%dT%H:%M:%SZ}",
+        "clock_synchronised": yes_or_no(record.clock_synchronised),
+        "officer": record.officer,
+        "checkpoint": record.checkpoint,
+        "reference": papers.reference,
+        "container": papers.container,
+        "importer": papers.importer,
+        "permit": papers.permit,
+        "specimen": case.specimen.entry.name,
+        "declared": " | ".join(declaration.names),
+        "origins": " | ".join(declaration.origins),
+        "form": declaration.form,
+        "decision": decision.action,
+        "note": decision.note,
+        "seal": decision.seal,
+        "corrections": " | ".join(correction.entry.reason for correction in case.corrections),
+        "software": f"endgrain {record.software}",
+        "images": " ".join(capture.entry.image for capture in case.captures),
+    }
+    if case.judgement:
+        judgement, finding = case.judgement.entry, case.judgement.entry.finding
+        row |= {
+            "outcome": finding.outcome,
+            "rank": finding.rank,
+            "taxon": finding.taxon,
+            "claim": finding.claim,
+            "advice": finding.advice,
+            "reason": str(finding.reason),
+            "cautions": " ".join(map(str, cautions(finding))),
+            "setup_trusted": yes_or_no(judgement.setup_trusted),
+            "bank_name": judgement.bank_name,
+            "bank": finding.bank,
+        }
+        for best in finding.candidates[:1]:
+            row |= {"best_candidate": best.name, "probability": best.probability, "cites": best.cites}
+    return row
+
+
+def yes_or_no(answer: bool | None) -> str:
+    return {True: "yes", False: "no", None: "unknown"}[answer]
+
+
+def _written(cell: Cell, decimal_mark: str) -> Cell:
+    if isinstance(cell, float):
+        return f"{cell:.4f}".replace(".", decimal_mark)
+    return as_text(cell) if isinstance(cell, str) else cell

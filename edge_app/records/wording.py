@@ -1,0 +1,106 @@
+"""Records in words, for the terminal and the report."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from edge_app.recognition.finding import Finding, Outcome
+from edge_app.records.cases import Case, cautions
+from edge_app.records.entries import Record
+from edge_app.text import Message
+
+CASE_HEADINGS = ("Entry", "Time (UTC)", "Consignment", "Finding", "Claim", "Advice", "Decision", "Seal", "Bank")
+
+
+def moment(record: Record[Any]) -> str:
+    clock = {True: "", False: " (clock not synchronised)", None: " (clock not checked)"}[record.clock_synchronised]
+    return f"{record.time:%Y-%m-%d %H:%M:%S} UTC{clock}"
+
+
+def words(value: str | None) -> str:
+    """`check_permit` as `check permit`."""
+    return (value or "").replace("_", " ")
+
+
+def percent(share: float) -> str:
+    """Never rounded to certainty."""
+    return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
+
+
+def headline(finding: Finding) -> str:
+    """Names only the taxon that is sure."""
+    if finding.outcome is Outcome.IDENTIFIED and finding.taxon:
+        return finding.taxon
+    return f"{finding.outcome} ({finding.taxon})" if finding.taxon else finding.outcome
+
+
+def bank_flags(finding: Finding) -> list[str]:
+    """The cautions, short enough for a table."""
+    return [flag.upper() for flag in ("simulated", "unsigned", "local") if getattr(finding, flag)]
+
+
+def case_cells(case: Case) -> Sequence[str]:
+    papers, finding, decision = case.consignment and case.consignment.entry, case.finding, case.decision
+    return (
+        str(case.specimen.sequence),
+        f"{case.specimen.time:%Y-%m-%d %H:%M}",
+        (papers.reference or papers.container or f"entry:{case.specimen.parent}") if papers else "",
+        *((headline(finding), words(finding.claim), words(finding.advice)) if finding else ("", "", "")),
+        *((words(decision.action), decision.seal) if decision else ("", "")),
+        " ".join([finding.bank[:8], *bank_flags(finding)]) if finding else "",
+    )
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """One line a row, whatever users typed."""
+    lines = [[" ".join(cell.split()) for cell in row] for row in (headings, *rows)]
+    widths = [min(60, max(map(len, column))) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+
+
+def json_line(struct: msgspec.Struct) -> str:
+    """ASCII, so that no escape code reaches a terminal."""
+    return json.dumps(msgspec.to_builtins(struct))
+
+
+def describe(record: Record[Any]) -> str:
+    kind = record.entry.kind() + (f" of entry {record.parent}" if record.parent else "")
+    who = ", ".join(filter(None, (record.officer, record.checkpoint, record.station)))
+    lines = [f"{moment(record)}, {who}", *fields(record.entry)]
+    return "\n  ".join([f"Entry {record.sequence}: {kind}", *(line.replace("\n", "\n    | ") for line in lines)])
+
+
+def fields(struct: msgspec.Struct) -> Iterator[str]:
+    """A line for each field that holds something."""
+    for name, value in msgspec.structs.asdict(struct).items():
+        match value:
+            case None | "" | ():
+                pass
+            case Finding():
+                yield from _finding_lines(value)
+            case Message():
+                yield f"{words(name)}: {value}"
+            case msgspec.Struct():
+                yield from fields(value)
+            case dict():
+                yield from (f"{key}: {setting}" for key, setting in value.items())
+            case tuple():
+                yield f"{words(name)}: {'; '.join(map(str, value))}"
+            case _:
+                yield f"{words(name)}: {value}"
+
+
+def _finding_lines(finding: Finding) -> Iterator[str]:
+    yield from map(str, cautions(finding))
+    yield f"finding: {headline(finding)}"
+    if finding.claim:
+        yield f"claim: {words(finding.claim)}"
+    yield f"advice: {words(finding.advice)}"
+    yield from map(str, (finding.reason, *finding.notes))
+    for candidate in finding.candidates:
+        yield f"{percent(candidate.probability):>6} {candidate.name}" + (
+            f", CITES {candidate.cites}" * bool(candidate.cites)
+        )
+    yield f"bank: {finding.bank}"

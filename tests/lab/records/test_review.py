@@ -1,0 +1,119 @@
+import csv
+from datetime import UTC, datetime
+
+import pytest
+from typer.testing import CliRunner
+
+from edge_app.bank.manifest import Part
+from edge_app.bank.releases import Channel, Release
+from edge_app.errors import LogError, TableError
+from edge_app.recognition.finding import Claim
+from edge_app.records.bundle import write_bundle
+from edge_app.records.entries import Decision, Judgement
+from edge_app.records.keys import public_pem
+from edge_app.records.log import Log
+from edge_app.taxonomy import Taxonomy
+from export.cli.commands.review import app
+from export.review import review
+from export.review_answers import Answer, read_answers, seal_key
+from export.review_output import Versions, sections
+from tests.records.making import BANK, add_board, add_consignment, finding
+
+TAXONOMY = Taxonomy.shipped()
+
+
+@pytest.fixture
+def log():
+    with Log(station="Santos") as log:
+        yield log
+
+
+def bundle(log, name="all.zip"):
+    write_bundle(log, [(1, log.head().sequence)], log.folder / name)
+    return log.folder / name
+
+
+def reviewed(log, *bundles, **species):
+    answers = {seal_key(seal): Answer(seal, name) for seal, name in species.items()}
+    return review(bundles or [bundle(log)], {log.key.public}, answers, TAXONOMY)
+
+
+@pytest.mark.parametrize(
+    ("named", "claim", "truth", "marks"),
+    [
+        ("Cedrela odorata", Claim.CONSISTENT, "CEDRELA ODORATA L.", (False, False, None)),
+        ("Cedrela odorata", Claim.CONSISTENT, "Swietenia macrophylla", (True, None, True)),
+        ("Dalbergia nigra", Claim.INCONSISTENT, "Cedrela odorata", (True, True, None)),
+        ("Dalbergia nigra", Claim.INCONSISTENT, "Dalbergia nigra", (False, None, False)),
+        ("Cedrela odorata", Claim.CONSISTENT, "Cedrela sp.", (None, None, None)),
+    ],
+)
+def test_a_board_is_marked_against_the_laboratorys_answer(log, named, claim, truth, marks):
+    add_board(log, add_consignment(log), finding(named, claim), seal="s-1")
+    (board,) = reviewed(log, S1=truth).boards
+    assert (board.misnamed, board.accused, board.cleared) == marks
+
+
+def test_overlapping_bundles_count_a_board_once_with_its_latest_seal(log):
+    board = add_board(log)
+    early = bundle(log, "early.zip")
+    log.append(Decision("sample", seal="S1"), board, shift=None)
+    (merged,) = reviewed(log, early, bundle(log), early, S1="Cedrela odorata").boards
+    assert merged.misnamed is False
+
+
+def test_answers_that_cannot_be_placed_are_named_and_not_counted(log):
+    for seal in ("twice", "twice", "typo", "waiting"):
+        add_board(log, seal=seal)
+    result = reviewed(log, twice="Cedrela odorata", typo="Cedrela odorta", stray="Cedrela odorata")
+    assert not any(board.answer for board in result.boards)
+    for remark, cause in zip(result.remarks, ("several specimens", "Did you mean", "no bundle", "yet: 1"), strict=True):
+        assert cause in remark
+
+
+def test_findings_from_a_withdrawn_bank_are_listed_even_under_local_enrolments(log):
+    bad = "b" * 64
+    add_board(log, add_consignment(log, "GOOD"))
+    enrolled = add_board(log, add_consignment(log, "SUSPECT"))
+    log.append(Judgement(finding(bank="c" * 64, local=True), (), published_bank=bad), enrolled, shift=None)
+    releases = tuple(
+        Release(
+            channel="stable", number=number, manifest=Part(sha256=bank, size=1), name="", published=datetime.now(UTC)
+        )
+        for number, bank in enumerate((BANK, bad, BANK), 1)
+    )
+    stations, withdrawn = sections(reviewed(log), Versions({"stable": Channel(releases)}))
+    assert "stable 1, stable 3" in stations
+    assert "stable 2 WITHDRAWN" in stations
+    assert "SUSPECT" in withdrawn
+    assert "GOOD" not in withdrawn
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("1,Cedrela odorata\n01,Tectona grandis", "line 3: seal 01 is given as both"),
+        ("1.2E+15,teak", "rounded the seal"),
+    ],
+)
+def test_ambiguous_confirmations_are_refused(tmp_path, rows, cause):
+    (tmp_path / "lab.csv").write_text(f"seal,species\n{rows}")
+    with pytest.raises(TableError, match=cause):
+        read_answers(tmp_path / "lab.csv", TAXONOMY)
+
+
+def test_the_command_reviews_what_verifies_and_names_the_rest(log, tmp_path):
+    add_board(log, add_consignment(log), finding("Dalbergia nigra", Claim.INCONSISTENT), seal="00123")
+    add_board(log, 1, seal="00124")
+    (tmp_path / "santos.pem").write_bytes(public_pem(log.key.public))
+    (tmp_path / "lab.csv").write_text("Seal;Species\n123;Cedrela odorata\n124;Cedrela odorata\n125;\n", "utf-8-sig")
+    with Log(tmp_path / "stranger", station="Stranger") as stranger:
+        add_board(stranger)
+        bundles = [bundle(log), bundle(stranger)]
+    options = ["--key", tmp_path, "--confirmations", tmp_path / "lab.csv", "-o", tmp_path / "out.csv"]
+    result = CliRunner().invoke(app, [*map(str, bundles + options)])
+    assert isinstance(result.exception, LogError)
+    assert "calls itself Stranger" in str(result.exception)
+    assert result.output.splitlines()[1].split()[-7:] == ["2", "2", "1/2", "(50%)", "1/2", "(50%)", "-"]
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert [row["misnamed"] for row in rows] == ["yes", "no"]
