@@ -2,11 +2,13 @@
 
 import csv
 import io
+import os
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePath, PureWindowsPath
 
 from edge_app import limits
 from edge_app.errors import TableError
@@ -62,11 +64,11 @@ def parse_table(content: bytes, source: str, required: Sequence[str], optional: 
     if header is None:
         wanted = " and ".join(f"'{column}'" for column in required)
         raise TableError(f"{source} has no header line with the column{'s' * (len(required) > 1)} {wanted}")
-    start, delimiter, keys = header
+    start, delimiter, headings = header
     columns = (*required, *optional)
-    for column in columns:
-        if keys.count(_key(column)) > 1:
-            raise TableError(f"{source}, line {start + 1}: there are two columns named '{column}'")
+    if fault := _header_fault(headings, columns):
+        raise TableError(f"{source}, line {start + 1}: {fault}")
+    keys = list(map(_key, headings))
     places = {column: keys.index(_key(column)) for column in columns if _key(column) in keys}
     blank = dict.fromkeys(columns, "")
     rows = []
@@ -91,8 +93,33 @@ def write_table(columns: Sequence[str], rows: Iterable[Iterable[str]]) -> bytes:
 
 
 def resolve_path(cell: str, table: Path) -> Path:
-    """The file that a cell names, relative to its table. Backslashes part folders, as on Windows."""
-    return table.parent / cell.replace("\\", "/")
+    """The file that a cell names, relative to its table. A path written on Windows finds the same file here."""
+    folder, written = table.parent, PureWindowsPath(cell)
+    literal = folder / cell.replace("\\", "/")
+    if os.path.exists(literal):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        return literal
+    tails = [PurePath(cell.replace("\\", "/")).parts]
+    if written.drive:
+        # The folder was copied from another machine. A bare file name is too weak a match, unless its folder is ours.
+        parts = written.parts
+        ours = _name_key(parts[-2]) == _name_key(folder.resolve().name) if parts[2:] else False
+        tails = [parts[start:] for start in range(1, len(parts) - (not ours))]
+    return next(filter(None, (_find(folder, tail) for tail in tails)), literal)
+
+
+def _find(path: Path, names: Sequence[str]) -> Path | None:
+    """Follow names as Windows and macOS do: regardless of case, and of how accents are encoded."""
+    try:
+        for name in names:
+            exact = [path / name] if (path / name).exists() else []
+            (path,) = exact or [entry for entry in path.iterdir() if _name_key(entry.name) == _name_key(name)]
+    except (OSError, ValueError):  # no such name, or two of them
+        return None
+    return path
+
+
+def _name_key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def _lines(content: bytes, source: str) -> list[str]:
@@ -113,10 +140,33 @@ def _find_header(lines: list[str], required: Sequence[str]) -> tuple[int, str, l
     for index, line in enumerate(islice(lines, _LINES_ABOVE_HEADER)):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter, skipinitialspace=True))
-            keys = [_key(cell) for cell in cells]
-            if wanted <= set(keys):
-                return index, delimiter, keys
+            if wanted <= set(map(_key, cells)):
+                return index, delimiter, cells
     return None
+
+
+def _header_fault(headings: list[str], columns: Sequence[str]) -> str | None:
+    """A column that is there twice, or that would be ignored only because its heading is not quite right."""
+    keys = list(map(_key, headings))
+    spare = [heading for heading in headings if _key(heading) not in map(_key, columns)]
+    for column in columns:
+        if keys.count(_key(column)) > 1:
+            return f"there are two columns named '{column}'"
+        for heading in spare if _key(column) not in keys else ():
+            if _resembles(heading, column):
+                return f"rename the column '{heading.strip()}' to '{column}' or, if it is something else, remove it"
+    return None
+
+
+def _resembles(heading: str, column: str) -> bool:
+    """As `Specimen ID` and `speciman` resemble `specimen`, and `declaration` resembles `declared`."""
+    from difflib import SequenceMatcher
+
+    return (
+        column.casefold() in re.findall(r"[^\W_]+", heading.casefold())
+        or (len(column) > 6 and _key(heading).startswith(_key(column)[: max(6, len(column) - 2)]))
+        or SequenceMatcher(None, _key(heading), _key(column)).ratio() >= 0.85
+    )
 
 
 def _records(lines: list[str], start: int, delimiter: str, source: str) -> Iterator[tuple[int, list[str]]]:

@@ -16,7 +16,8 @@ from edge_app import limits
 from edge_app.errors import TableError, UsageError
 from edge_app.tables import read_content, read_table, resolve_path
 from edge_app.taxonomy.spelling import fold
-from edge_app.taxonomy.taxonomy import TABLE_NAMES
+from edge_app.taxonomy.taxon import Kind
+from edge_app.taxonomy.taxonomy import TABLE_NAMES, Taxonomy
 
 IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp"})
 DESCRIPTION_FILE = "dataset.toml"
@@ -67,6 +68,9 @@ def read_dataset(path: Path, specimen_pattern: str | None = None) -> Dataset:
         raise TableError(f"{path} has no reference images: {layout}" + (f" ({notes[0]})" if notes else ""))
     if pattern:
         references = _with_specimens(references, pattern, notes)
+    references = _with_one_id_a_specimen(references, notes)
+    if is_folder:
+        notes += _species_taken_for_specimens(references)
     notes += _near_spellings(sorted({reference.label for reference in references}))
     return Dataset(
         references=tuple(sorted(references, key=lambda reference: (reference.label, reference.path))),
@@ -179,9 +183,9 @@ def _tidy(label: str) -> str:
 
 
 def _without_repeats(references: list[Reference], notes: list[str]) -> list[Reference]:
-    by_file: dict[Path, list[Reference]] = {}
+    by_file: dict[str, list[Reference]] = {}
     for reference in references:
-        by_file.setdefault(reference.path.resolve(), []).append(reference)
+        by_file.setdefault(os.path.realpath(reference.path), []).append(reference)
     kept = []
     for first, *others in by_file.values():
         labels = sorted({reference.label for reference in (first, *others)})
@@ -209,6 +213,31 @@ def _with_specimens(references: list[Reference], pattern: re.Pattern[str], notes
     if unmatched:
         notes.append(f"the specimen pattern gives no specimen for {_some(unmatched)}")
     return named
+
+
+def _with_one_id_a_specimen(references: list[Reference], notes: list[str]) -> list[Reference]:
+    """`A1` and `a1` are one piece of wood. Kept apart, it would be tested against itself."""
+    ids = dict.fromkeys((reference.label, reference.specimen) for reference in references)
+    first: dict[tuple[str, str], str] = {}
+    for label, specimen in ids:
+        if specimen:
+            ids[label, specimen] = usual = first.setdefault((label, _tidy(specimen)), specimen)
+            if usual != specimen:
+                notes.append(f"merged specimen '{specimen}' of '{label}' into '{usual}': one id written two ways")
+    return [replace(reference, specimen=ids[reference.label, reference.specimen]) for reference in references]
+
+
+def _species_taken_for_specimens(references: list[Reference]) -> Iterator[str]:
+    """Species folders one level too deep, as under `Hardwoods` or `train`, would silently make one class."""
+    describe = Taxonomy.shipped().describe
+    odd = {
+        label: specimen
+        for label, specimen in dict.fromkeys((reference.label, reference.specimen) for reference in references)
+        if specimen and (taxon := describe(specimen)).kind is Kind.SPECIES
+        if taxon.family and not describe(label).overlaps(taxon)
+    }
+    for label, specimen in odd.items():
+        yield f"'{label}' is read as one species and '{specimen}' as a specimen of it: are its folders too deep?"
 
 
 def _near_spellings(labels: list[str]) -> Iterable[str]:

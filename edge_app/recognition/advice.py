@@ -63,6 +63,7 @@ def advise(
         and listing.applies(declared.countries, declared.form)
         and not (listing.taxon.kind is Kind.GENUS and any(each.taxon.genus == listing.taxon.genus for each in listed))
     )
+    doubtful = declared.doubtful or any(map(bank.is_doubtful, candidates))
     matched = {bank.labels[index] for index in declared.matches}
 
     if declared.stated and any(cites.of(taxon) for label, taxon in candidates.items() if label not in matched):
@@ -70,20 +71,20 @@ def advise(
     elif listed:
         concern = Concern.LISTED
     else:
-        concern = Concern.POSSIBLE if possible or declared.doubtful else Concern.NONE
+        concern = Concern.POSSIBLE if possible or doubtful else Concern.NONE
     advice = ADVICE[outcome, claim, concern]
 
     notes = [note for listing in listed for note in _about(listing, declared)]
     notes += [
         Message(
             "{taxon} (CITES Appendix {appendix}) cannot be excluded.",
-            {"taxon": listing.taxon.name, "appendix": listing.appendix},
+            {"taxon": listing.name, "appendix": listing.appendix},
         )
         for listing in possible
     ]
     if notes:
         notes.append(cites.provenance())
-    if declared.doubtful:
+    if doubtful:
         notes.append(Message("A name that is not known here could be that of a CITES-listed timber."))
     if advice is Advice.RETAKE and outcome in _IN_BANK:
         notes.append(Message("If another spot does not settle it, refer the specimen to a laboratory."))

@@ -4,7 +4,8 @@
 labels, to resolve declarations and complete names.
 """
 
-from edge_app.taxonomy.bank_taxa import BankTaxa, ResolvedDeclaration
+from edge_app.taxonomy.bank_taxa import BankTaxa
+from edge_app.taxonomy.declared import ResolvedDeclaration
 from edge_app.taxonomy.taxon import Kind, Taxon
 from edge_app.taxonomy.taxonomy import Taxonomy
 

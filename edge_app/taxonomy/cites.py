@@ -1,5 +1,6 @@
 """CITES listings, and whether one applies to a taxon, an origin and a product form."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -17,6 +18,8 @@ APPENDICES = ("I", "II", "III")
 
 @dataclass(frozen=True)
 class Listing:
+    name: str
+    """As listed, which may be a synonym or a variety of `taxon`."""
     taxon: Taxon
     appendix: str
     annotation: str = ""
@@ -26,15 +29,21 @@ class Listing:
 
     def covers(self) -> tuple[Message, ...]:
         """The listing in words: its taxon and appendix, its populations and its products."""
-        values = {"taxon": self.taxon.name, "appendix": self.appendix}
-        if self.populations:
+        values = {"taxon": self.name, "appendix": self.appendix}
+        if self.appendix == "III":
+            listed = Message(
+                "{taxon} is in CITES Appendix III: wood from any country needs a permit or a certificate of origin.",
+                values,
+            )
+        elif self.populations:
             listed = Message(
                 "{taxon} is in CITES Appendix {appendix} for these populations only: {populations}.",
                 values | {"populations": ", ".join(self.populations)},
             )
         else:
             listed = Message("{taxon} is in CITES Appendix {appendix}.", values)
-        return listed, coverage(self.annotation)[1]
+        note = [Message("The listing has this note: {note}.", {"note": self.note})] if self.note else []
+        return listed, coverage(self.annotation)[1], *note
 
     def covers_form(self, form: Form | None) -> bool:
         return form is None or form in coverage(self.annotation)[0]
@@ -51,7 +60,7 @@ class Listing:
 
 
 class Listings:
-    def __init__(self, rows: list[Row], describe: Callable[[str], Taxon]) -> None:
+    def __init__(self, rows: list[Row], describe: Callable[[str], Taxon | None]) -> None:
         if not rows:
             raise TableError(f"{TABLE} lists no taxon")
         self.date = next((row["date"] for row in rows if row["date"]), "")
@@ -73,6 +82,8 @@ class Listings:
                 for listing in over
                 if not any(other.taxon != listing.taxon and listing.taxon.contains(other.taxon) for other in over)
             ]
+            if part.closed and not over and all(members := [self.of(member) for member in part.members]):
+                found += [listing for listings in members for listing in listings]
         return list(dict.fromkeys(found))
 
     def within(self, taxon: Taxon) -> list[Listing]:
@@ -92,7 +103,12 @@ class Listings:
         return _strictest(self.of(taxon)) or _strictest(self.within(taxon))
 
     def covers(self, taxon: Taxon) -> tuple[Message, ...]:
-        return tuple(message for listing in (*self.of(taxon), *self.within(taxon)) for message in listing.covers())
+        listings = dict.fromkeys((*self.of(taxon), *self.within(taxon)))
+        return tuple(message for listing in listings for message in listing.covers())
+
+    def missing(self, earlier: "Listings") -> list[str]:
+        """The taxa of an earlier table that this one does not list. Many suggest a filtered export."""
+        return [listing.name for listing in earlier.all if not self.appendix(listing.taxon)]
 
     def provenance(self) -> Message:
         return Message("CITES listings as of {date}: {source}.", {"date": self.date, "source": self.source})
@@ -106,13 +122,14 @@ def _strictest(listings: Iterable[Listing]) -> str | None:
     return min((listing.appendix for listing in listings), key=APPENDICES.index, default=None)
 
 
-def _listing(row: Row, describe: Callable[[str], Taxon]) -> Listing:
+def _listing(row: Row, describe: Callable[[str], Taxon | None]) -> Listing:
     name = row.need("taxon")
-    taxon = describe(name if " " in name else f"{name} spp.")
-    if taxon.kind in (Kind.UNPLACED, Kind.GROUP):
+    taxon = describe(name)
+    if taxon is None or re.search("[;|,/]", name):
         raise row.error(f"'{name}' is not the scientific name of one species, genus or family")
     appendix = row["appendix"].upper()
     if appendix not in APPENDICES:
         raise row.error(f"the appendix is '{row['appendix']}', but must be I, II or III")
     annotation = "#" + row["annotation"].lstrip("# ") if row["annotation"] else ""
-    return Listing(taxon, appendix, annotation, tuple(row.several("populations")), row["note"])
+    shown = name if taxon.kind is Kind.SPECIES else taxon.name
+    return Listing(shown, taxon, appendix, annotation, tuple(row.several("populations")), row["note"])

@@ -1,5 +1,6 @@
 """The tables of names, indexed. Each is read when first needed, since a cold start often needs few of them."""
 
+import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
@@ -46,9 +47,15 @@ class Nomenclature:
         """The accepted name for each known species, synonym and misspelt genus."""
         names: dict[str, str] = {}
         for row in self._rows("synonyms.csv"):
-            for name in (row.need("name"), *row.several("synonyms")):
-                names[fold(name)] = row["name"]
+            accepted = _without_author(row.need("name"))
+            for name in (accepted, *map(_without_author, row.several("synonyms"))):
+                names[fold(name)] = accepted
         return names
+
+    @cached_property
+    def genus_spellings(self) -> dict[str, str]:
+        """The accepted genus for a misspelt or abandoned one."""
+        return {key: name for key, name in self.accepted.items() if " " not in key and " " not in name}
 
     @cached_property
     def groups(self) -> dict[str, Row]:
@@ -75,8 +82,8 @@ class Nomenclature:
             names += [name for row in self._rows(table) for column in columns for name in row.several(column)]
         return {fold(name): name for name in names}
 
-    def is_genus(self, word: str) -> bool:
-        return word in self.families or word in self.accepted
+    def accept(self, name: str) -> str | None:
+        return self.accepted.get(fold(name))
 
     def taxon(self, name: str, kind: Kind, members: Iterable[Taxon] = ()) -> Taxon:
         """A genus, or a taxon whose name begins with its genus."""
@@ -88,3 +95,11 @@ class Nomenclature:
 
     def family(self, word: str) -> Taxon:
         return Taxon(word.capitalize(), Kind.FAMILY, family=word.capitalize(), group=self.wood_groups.get(word))
+
+
+def _without_author(name: str) -> str:
+    """`Quercus alba` for `Quercus alba L.` or `QUERCUS ALBA`. A section's name is left as it is."""
+    words = name.split()
+    if len(words) > 2 and words[1].isalpha() and words[1].islower() and re.match(r"[A-Z(]", words[2]):
+        del words[2:]
+    return " ".join(words).capitalize() if len(words) <= 2 else " ".join(words)

@@ -52,7 +52,8 @@ def _short_names() -> dict[str, str]:
     aliases = get_global("territory_aliases").items()
     three_letters = {old.lower(): new[0] for old, new in aliases if len(old) == 3 and old.isalpha() and not new[1:]}
     other = {name: code for code, names in _OTHER_NAMES.items() for name in names.split(", ")}
-    return three_letters | {code.lower(): code for code in countries()} | other
+    two_letters = {code.lower(): code for code in countries() if code != "NA"}  # more often "not available"
+    return three_letters | two_letters | other
 
 
 def read_country(text: str) -> str | None:

@@ -1,5 +1,6 @@
 """What a name stands for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -49,3 +50,24 @@ class Taxon:
         if self.kind is Kind.FAMILY:
             return other.family == self.family
         return any(member.contains(other) for member in self.members)
+
+    def overlaps(self, other: "Taxon") -> bool:
+        return any(one.contains(two) or two.contains(one) for one in self.parts() for two in other.parts())
+
+
+def group_of(name: str, members: Iterable[Taxon]) -> Taxon:
+    """Several taxa as one, with whichever ranks they share."""
+    members = tuple(dict.fromkeys(members))
+
+    def shared(values: set[str | None]) -> str | None:
+        return values.pop() if len(values) == 1 else None
+
+    return Taxon(
+        name,
+        Kind.GROUP,
+        genus=shared({member.genus for member in members}),
+        family=shared({member.family for member in members}),
+        group=shared({member.group for member in members}),
+        members=members,
+        closed=True,
+    )

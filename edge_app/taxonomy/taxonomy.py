@@ -10,8 +10,9 @@ from edge_app.tables import Row, parse_table, read_content, write_table
 from edge_app.taxonomy import cites
 from edge_app.taxonomy.cites import Listings
 from edge_app.taxonomy.nomenclature import COLUMNS, Nomenclature
-from edge_app.taxonomy.reading import NameReader, group_of
-from edge_app.taxonomy.taxon import Kind, Taxon
+from edge_app.taxonomy.reading import NameReader
+from edge_app.taxonomy.scientific import ScientificNames
+from edge_app.taxonomy.taxon import Kind, Taxon, group_of
 
 _LAYOUTS = COLUMNS | {cites.TABLE: cites.COLUMNS}
 TABLE_NAMES = tuple(_LAYOUTS)
@@ -45,22 +46,24 @@ class Taxonomy:
         """With a data set's tables: its names are added and prevail, and its `cites.csv` replaces the listings."""
         tables = self.tables()
         brought = Taxonomy(tables | dict(own))
-        brought._check(own)
+        brought._check()
         for name in own:
             required, optional = _LAYOUTS[name]
             rows = brought._rows(name) if name == cites.TABLE else self._rows(name) + brought._rows(name)
             tables[name] = write_table((*required, *optional), (row.cells.values() for row in rows))
-        return Taxonomy(tables)
+        merged = Taxonomy(tables)
+        merged._check()
+        return merged
 
     def with_cites_export(self, path: Path, dated: date, source: str | None = None) -> "Taxonomy":
         """With the listings of a Species+ or CITES checklist export in place of the present ones."""
         from edge_app.taxonomy.cites_export import convert_export
 
-        return self.merged(convert_export(read_content(path), path.name, dated, source))
+        return self.merged(convert_export(self, read_content(path), path.name, dated, source))
 
     @cached_property
     def cites(self) -> Listings:
-        return Listings(self._rows(cites.TABLE), self.describe)
+        return Listings(self._rows(cites.TABLE), self._listed_taxon)
 
     def describe(self, label: str) -> Taxon:
         """What a bank's label stands for. Any text gives an answer, if only `Kind.UNPLACED`."""
@@ -71,14 +74,19 @@ class Taxonomy:
             self._described[label] = taxa[0] if taxa else Taxon(label, Kind.UNPLACED)
         return self._described[label]
 
+    def _listed_taxon(self, name: str) -> Taxon | None:
+        first = name.split()[0].casefold()
+        return self.names.family(first) if first.endswith("aceae") else ScientificNames(self.names).exactly(name)
+
     def _rows(self, name: str) -> list[Row]:
         return parse_table(self._tables[name], name, *_LAYOUTS[name])
 
-    def _check(self, own: Mapping[str, bytes]) -> None:
+    def _check(self) -> None:
         """Find a table's faults in the laboratory, not at the checkpoint."""
         for index in ("families", "wood_groups", "accepted"):
             getattr(self.names, index)
-        for name in own.keys() & {"groups.csv", "trade-names.csv"}:
+        for name, column in (("groups.csv", "members"), ("trade-names.csv", "taxa")):
             for row in self._rows(name):
-                self.describe(row.need("name").partition(";")[0])
+                row.need("name")
+                ScientificNames(self.names).members(row, column)
         _ = self.cites

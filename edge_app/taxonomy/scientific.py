@@ -1,0 +1,165 @@
+"""Reading scientific names: genera, sections, species and hybrids, in any case, with or without authors."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+from edge_app.tables import Row
+from edge_app.taxonomy.nomenclature import DIVISIONS, Nomenclature
+from edge_app.taxonomy.spelling import fold, unaccented
+from edge_app.taxonomy.taxon import Kind, Taxon
+
+WOOD_WORDS = frozenset({"wood", "timber", "lumber", "log", "logs", "veneer", "plywood", "boards", "planks"})
+DIVISION_WORDS = {word: kind for kind, short in DIVISIONS.items() for word in (kind.value, short.rstrip("."))}
+_WHOLE_GENUS = frozenset({"sp", "spp", "ssp", "sps", "spec", "species"})
+_TOKEN = re.compile(r"[^\W_]+(?:-[^\W_]+)*\.?")
+_JOINED = re.compile(r"(?<=\d)(?=[A-Za-z]{3})|(?<=[a-z]{3})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=\d)")
+_LATIN = re.compile(r"[a-z-]{2,}(?:[aeiouxy]|[aeinou]s|um|[aeo]n|[aeo]r)")
+
+
+@dataclass(frozen=True)
+class Name:
+    """One name found in a text."""
+
+    text: str
+    taxon: Taxon | None
+    """None if it could not be read."""
+    written_genus: str | None = None
+    """The genus as a scientific name gave it, which for a synonym is not the taxon's."""
+    renamed: bool = False
+    """A synonym or trade name was put into other words."""
+    rest: str = ""
+    """Words beside it that were taken for its authors or its common name."""
+
+
+class ScientificNames:
+    def __init__(self, names: Nomenclature, more_genera: Collection[str] = ()) -> None:
+        self._names = names
+        self._more_genera = more_genera
+
+    def is_genus(self, word: str) -> bool:
+        return word in self._names.families or word in self._names.genus_spellings or word in self._more_genera
+
+    def is_species(self, text: str) -> bool:
+        """Whether a text begins with a binomial that the tables hold."""
+        words = fold(text).split()[:2]
+        return len(words) == 2 and " ".join(words) in self._names.written
+
+    def read(self, text: str) -> list[Name]:
+        """The scientific names in a text that has no separators: usually one."""
+        tokens = self._tokens(text)
+        start = next((index for index in range(len(tokens)) if self._can_open(tokens, index)), None)
+        if start is None:
+            return self._outside_the_tables(tokens, text)
+        names = []
+        before = tokens[:start]
+        while start < len(tokens):
+            name, used = self._one(tokens[start:], text)
+            later = (index for index in range(start + used, len(tokens)) if self._can_follow(tokens[index:]))
+            end = next(later, len(tokens))
+            names.append(replace(name, rest=" ".join(before + tokens[start + used : end])))
+            start, before = end, []
+        return names
+
+    def exactly(self, text: str, within: tuple[str, ...] = ()) -> Taxon | None:
+        """The taxon that a table names, whether or not its genus is known."""
+        tokens = self._tokens(text)
+        return self._one(tokens, text, within)[0].taxon if tokens else None
+
+    def members(self, row: Row, column: str, within: tuple[str, ...] = ()) -> list[Taxon]:
+        if row["name"] in within:
+            raise row.error(f"'{row['name']}' is among its own {column}")
+        members = [taxon for text in row.several(column) if (taxon := self.exactly(text, (*within, row["name"])))]
+        if not members:
+            raise row.error(f"the '{column}' cell names no taxon")
+        return members
+
+    def _tokens(self, text: str) -> list[str]:
+        """Words with their full stops. Folder names join a number, a genus and an epithet in many ways."""
+        tokens: list[str] = []
+        for token in _TOKEN.findall(_JOINED.sub(" ", unaccented(text)).replace("×", " x ")):
+            parts = token.split("-")
+            tokens += parts if parts[0].isdigit() or any(self.is_genus(_word(part)) for part in parts) else [token]
+        while tokens and _word(tokens[0]).isdigit():
+            del tokens[0]
+        return tokens
+
+    def _can_open(self, tokens: list[str], index: int) -> bool:
+        """Whether the first name starts here. `acacia` in `false acacia` is no genus, but it is after a family."""
+        if fold(" ".join(tokens[index : index + 2])) in self._names.accepted and tokens[index + 1 :]:
+            return True
+        if not self.is_genus(_word(tokens[index])):
+            return False
+        before = fold(" ".join(tokens[:index]))
+        after = _word(tokens[index + 1]) if tokens[index + 1 :] else ""
+        return (
+            not before
+            or before.endswith(("ae", "acea"))
+            or before in self._names.trade_names
+            or any(character.isdigit() for character in before)
+            or _continues_a_name(after)
+        )
+
+    def _can_follow(self, tokens: list[str]) -> bool:
+        """Whether another name starts here, as against an author or a common name."""
+        if not self.is_genus(_word(tokens[0])) or fold(" ".join(tokens)) in self._names.trade_names:
+            return False
+        return not tokens[1:] or _continues_a_name(_word(tokens[1]))
+
+    def _outside_the_tables(self, tokens: list[str], text: str) -> list[Name]:
+        """A family, or a name that looks scientific though its genus is not known."""
+        family = _word(tokens[0]) if tokens and _word(tokens[0]).endswith("aceae") else None
+        tokens = tokens[1:] if family else tokens
+        if tokens[1:] and re.fullmatch("[a-z]{3,}", genus := _word(tokens[0])):
+            everyday = genus in self._names.everyday_words or genus in _WHOLE_GENUS
+            if not everyday and _continues_a_name(_word(tokens[1])):
+                name, used = self._one(tokens, text)
+                return [replace(name, rest=" ".join(tokens[used:]))]
+        if family in self._names.wood_groups:
+            return [Name(text, self._names.family(family), rest=" ".join(tokens))]
+        return []
+
+    def _one(self, tokens: list[str], text: str, within: tuple[str, ...] = ()) -> tuple[Name, int]:
+        """The name that begins with a genus, and how many tokens it took."""
+        words = [*map(_word, tokens), "", "", "", ""]
+        written = words[0].capitalize()
+        genus = self._names.genus_spellings.get(words[0], written)
+        marked = next((index for index in (1, 2, 3) if words[index] in DIVISION_WORDS and words[index + 1]), None)
+        if marked:
+            kind = DIVISION_WORDS[words[marked]]
+            name = f"{genus} {DIVISIONS[kind]} {words[marked + 1].capitalize()}"
+            return Name(text, self._with_members(name, kind, within), written), marked + 2
+        if numbered := re.fullmatch(r"sp ?(\d+|[a-z])", f"{words[1]} {words[2]}".strip() if words[1] != "spp" else ""):
+            return Name(text, self._names.taxon(f"{genus} sp. {numbered[1]}", Kind.SPECIES), written), len(tokens)
+        at = 2 if words[1] in ("x", "cf", "aff") else 1
+        if not tokens[at:] or not self._is_epithet(genus, tokens[at]):
+            return Name(text, self._with_members(genus, Kind.GENUS, within), written, genus != written), 1
+        epithet, used = words[at], at + 1
+        if words[used] and fold(f"{written} {epithet} {words[used]}") in self._names.accepted:
+            epithet, used = f"{epithet} {words[used]}", used + 1
+        accepted = self._names.accept(f"{written} {epithet}") or f"{genus} {epithet}"
+        accepted = self._names.accept(accepted) or accepted
+        renamed = fold(accepted) != fold(f"{written} {epithet}")
+        if words[used] == "x" and (parent := next((w for w in words[used + 1 :] if w[1:] and w != words[0]), "")):
+            accepted, used = f"{accepted} × {parent}", words.index(parent, used) + 1
+        return Name(text, self._names.taxon(accepted, Kind.SPECIES), written, renamed), used
+
+    def _with_members(self, name: str, kind: Kind, within: tuple[str, ...]) -> Taxon:
+        row = self._names.groups.get(fold(name))
+        members = self.members(row, "members", within) if row else ()
+        return self._names.taxon(f"{name} spp." if kind is Kind.GENUS else name, kind, members)
+
+    def _is_epithet(self, genus: str, token: str) -> bool:
+        """As against `spp.`, or an author such as `Jacq.`. A slip stays an epithet, so as not to widen the name."""
+        word = _word(token)
+        if len(word) < 3 or word in _WHOLE_GENUS or word in WOOD_WORDS or not word.replace("-", "").isalpha():
+            return False
+        return not token.endswith(".") or bool(_LATIN.fullmatch(word)) or self.is_species(f"{genus} {word}")
+
+
+def _word(token: str) -> str:
+    return token.rstrip(".").casefold()
+
+
+def _continues_a_name(word: str) -> bool:
+    return word in _WHOLE_GENUS or word in DIVISION_WORDS or (word not in WOOD_WORDS and bool(_LATIN.fullmatch(word)))

@@ -1,0 +1,124 @@
+import unicodedata
+
+import pytest
+
+from edge_app.bank.datasets import read_dataset
+from edge_app.errors import TableError, UsageError
+
+
+@pytest.fixture
+def root(tmp_path):
+    (tmp_path / "set").mkdir()
+    return tmp_path / "set"
+
+
+def touch(root, *names):
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+
+
+def listed(dataset):
+    return [(each.label, each.path.name, each.specimen) for each in dataset.references]
+
+
+def noted(dataset, *words):
+    return any(all(word in note for word in words) for note in dataset.notes)
+
+
+def test_folders_give_species_and_specimens_in_a_stable_order(root):
+    touch(root, "Ulmus rubra/t2/deep/b.TIF", "Ulmus rubra/t1/a.JPG", "001 Ginkgo biloba/c.png")
+    dataset = read_dataset(root)
+    assert listed(dataset) == [
+        ("001 Ginkgo biloba", "c.png", None),
+        ("Ulmus rubra", "a.JPG", "t1"),
+        ("Ulmus rubra", "b.TIF", "t2"),
+    ]
+    assert dataset.notes == ()
+    assert not dataset.simulated
+
+
+def test_junk_is_skipped_and_noted(root):
+    touch(root, "oak/a.jpg", "oak/._a.jpg", "oak/Thumbs.db", "oak/notes.txt", "__MACOSX/oak/a.jpg", "loose.jpg")
+    (root / "ash").mkdir()
+    (root / "oak" / "loop").symlink_to(root)
+    dataset = read_dataset(root)
+    assert listed(dataset) == [("oak", "a.jpg", None)]
+    for name in ("._a.jpg", "Thumbs.db", "notes.txt", "__MACOSX", "loose.jpg", "ash", "loop"):
+        assert noted(dataset, "skipped", name)
+
+
+def test_one_species_spelt_two_ways_is_merged_and_a_near_miss_is_only_reported(root):
+    decomposed = unicodedata.normalize("NFD", "Ipê")
+    touch(root, "Ulmus rubra/a.jpg", "ulmus_rubra/b.jpg", "ULMUS  RUBRA/c.jpg", "Ulmus rubar/d.jpg")
+    touch(root, "Ipê/e.jpg", f"{decomposed}/f.jpg", "Quercus sp1/g.jpg", "Quercus sp2/h.jpg")
+    dataset = read_dataset(root)
+    assert {each.label for each in dataset.references} == {
+        *("Ulmus rubra", "Ulmus rubar", "Ipê", "Quercus sp1", "Quercus sp2")
+    }
+    assert noted(dataset, "merged 'ulmus_rubra' into 'Ulmus rubra'")
+    assert noted(dataset, "Ulmus rubar", "kept apart")
+    assert not noted(dataset, "Quercus")
+
+
+def test_species_folders_one_level_too_deep_are_noticed(root):
+    touch(root, "Softwood/001 Ginkgo biloba/a.png", "Quercus sect. Quercus/Quercus alba/b.png")
+    (note,) = read_dataset(root).notes
+    assert "'Softwood' is read as one species" in note
+
+
+def test_a_csv_loses_no_row_silently(root):
+    touch(root, "x/a.jpg", "b.jpg", "c.jpg", "d.jpg", "e.jpg")
+    (root / "set.csv").write_text(
+        "Path;Species;Specimen\nx\\a.jpg;oak;\nx/../x/a.jpg;oak;A1\nb.jpg;oak;\nb.jpg;ash;\n"
+        "gone.jpg;oak;\nc.jpg;;\nd.jpg;oak;a1\ne.jpg;elm;1\ne.jpg;elm;2\n"
+    )
+    dataset = read_dataset(root / "set.csv")
+    assert listed(dataset) == [("oak", "d.jpg", "A1"), ("oak", "a.jpg", "A1")]
+    assert noted(dataset, "a.jpg", "2 times")
+    assert noted(dataset, "b.jpg", "several species (ash, oak)")
+    assert noted(dataset, "e.jpg", "several specimens")
+    assert noted(dataset, "line 6", "gone.jpg")
+    assert noted(dataset, "line 7", "no species")
+    assert noted(dataset, "merged specimen 'a1'")
+
+
+@pytest.mark.parametrize("pattern", [r"^(t\d+)_", r"t\d+"])
+def test_a_pattern_gives_specimens_where_folders_do_not(root, pattern):
+    touch(root, "oak/t1_a.jpg", "oak/other.jpg", "oak/log/t2_a.jpg")
+    dataset = read_dataset(root, pattern)
+    assert [each.specimen for each in dataset.references] == ["log", None, "t1"]
+    assert noted(dataset, "no specimen", "other.jpg")
+
+
+@pytest.mark.parametrize(("pattern", "cause"), [("(", "not a regular expression"), ("z", "matches no file name")])
+def test_a_useless_pattern_is_a_wrong_call(root, pattern, cause):
+    touch(root, "oak/a.jpg")
+    with pytest.raises(UsageError, match=cause):
+        read_dataset(root, pattern)
+
+
+def test_a_data_set_brings_its_description_and_tables(root):
+    touch(root, "oak/a.jpg")
+    (root / "dataset.toml").write_text('\ufeffsimulated = true\ncredit = "Lab"\nfield_width_mm = 4\n', "utf-8")
+    (root / "Genera.csv").write_bytes(b"genus,family\n")
+    dataset = read_dataset(root)
+    assert (dataset.simulated, dataset.credit, dataset.field_width_mm) == (True, "Lab", 4.0)
+    assert dataset.tables == {"genera.csv": b"genus,family\n"}
+    assert dataset.notes == ()
+
+
+@pytest.mark.parametrize("text", ["simulatd = true", "field_width_mm = 0", "field_width_mm = nan", "credit = Lab"])
+def test_a_faulty_description_is_refused(root, text):
+    touch(root, "oak/a.jpg")
+    (root / "dataset.toml").write_text(text)
+    with pytest.raises(TableError, match=r"dataset\.toml"):
+        read_dataset(root)
+
+
+def test_a_data_set_without_images_says_what_is_expected(root):
+    touch(root, "a.jpg")
+    with pytest.raises(TableError, match="a folder of images for each species"):
+        read_dataset(root)
+    with pytest.raises(TableError, match="cannot be read"):
+        read_dataset(root / "absent")
