@@ -28,7 +28,6 @@ class Section(msgspec.Struct, frozen=True):
 class StationSettings(Section, frozen=True):
     name: Text = os.uname().nodename
     language: Literal["en", "es", "pt", "fr"] = "en"
-    check_block: Text | None = None
 
 
 class CameraSettings(Section, frozen=True):
@@ -54,7 +53,6 @@ class SyncSettings(Section, frozen=True):
 class ServiceSettings(Section, frozen=True):
     host: Text = "127.0.0.1"
     port: Annotated[int, msgspec.Meta(ge=0, le=65_535)] = 8731
-    automatic: bool = True
     drop_folder: Path | None = None
 
 

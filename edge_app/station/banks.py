@@ -1,0 +1,112 @@
+"""The bank that the next specimen will be judged by, kept in step with what is installed."""
+
+import threading
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from edge_app.bank.bank import Bank
+from edge_app.bank.installed import BankInUse, InstalledBanks, bank_to_use
+from edge_app.bank.practice import practice_bank_path
+from edge_app.cameras.driver import Driver
+from edge_app.errors import EndgrainError
+from edge_app.recognition.recogniser import Recogniser
+from edge_app.station.refusal import Refusal
+from edge_app.taxonomy import BankTaxa
+from edge_app.text import Message
+
+RETRY_SECONDS = 30
+NO_BANK = Message("No bank is installed. Get the laboratory's with: endgrain sync SOURCE --trust ROOT_FILE")
+
+
+@dataclass(frozen=True)
+class LoadedBank:
+    source: BankInUse
+    """`.release`, `.installation` and `.unsigned` say where it came from."""
+    recogniser: Recogniser
+    taxa: BankTaxa
+
+    @classmethod
+    def of(cls, source: BankInUse) -> "LoadedBank":
+        recogniser = Recogniser(source.bank)
+        return cls(source, recogniser, BankTaxa(recogniser.taxonomy, recogniser.labels))
+
+    @property
+    def bank(self) -> Bank:
+        return self.source.bank
+
+    @property
+    def simulated(self) -> bool:
+        return self.bank.manifest.simulated
+
+    @property
+    def age_days(self) -> int | None:
+        """Since it was published or, if unsigned, installed. None for a bank file, or if the clock is behind."""
+        release, installation = self.source.release, self.source.installation
+        return _days_since(release.published if release else installation.installed) if installation else None
+
+    @property
+    def cites_date(self) -> str:
+        return self.taxa.taxonomy.cites.date
+
+    @property
+    def cites_age_days(self) -> int | None:
+        try:
+            return _days_since(datetime.fromisoformat(self.cites_date).replace(tzinfo=UTC))
+        except ValueError:  # A laboratory's own table may be dated in words.
+            return None
+
+    def misfit(self, driver: Driver) -> Message | None:
+        """Why it cannot judge this camera's pictures. A replay may show either kind of wood."""
+        if self.simulated and driver.live:
+            return Message("This bank is of simulated wood and cannot judge a real camera's pictures.")
+        if driver.simulated and not self.simulated:
+            return Message(
+                "This bank is of real wood and cannot judge simulated pictures. Practise with: endgrain demo"
+            )
+        return None
+
+
+class BankWatch:
+    """Thread-safe. A bank file stays for good. With `practice`, the practice bank stands in while none is installed."""
+
+    def __init__(self, path: Path | None, *, practice: bool) -> None:
+        self.loaded = LoadedBank.of(bank_to_use(path)) if path else None
+        self.problem: Message | None = None
+        """Why there is no bank, or why the newest is not the one in use."""
+        self._fixed = path is not None
+        self._practice = practice
+        self._installed = InstalledBanks()
+        self._lock = threading.Lock()
+        self._stamp: tuple[int, ...] | None = None
+        self._tried = 0.0
+
+    def require(self) -> LoadedBank:
+        self.refresh()
+        if self.loaded is None:
+            raise Refusal(self.problem or NO_BANK)
+        return self.loaded
+
+    def refresh(self) -> None:
+        """One `stat`, unless another bank has been installed. If that will not load, the last one keeps working."""
+        with self._lock:
+            stamp = self._installed.stamp()
+            retry = self.problem and time.monotonic() - self._tried > RETRY_SECONDS
+            if self._fixed or (stamp == self._stamp and not retry):
+                return
+            self._stamp, self._tried = stamp, time.monotonic()
+            try:
+                source = self._installed.active() or (bank_to_use(practice_bank_path()) if self._practice else None)
+                if source is None or self.loaded is None or source.bank.hash != self.loaded.bank.hash:
+                    self.loaded = LoadedBank.of(source) if source else None
+                else:
+                    self.loaded = LoadedBank(source, self.loaded.recogniser, self.loaded.taxa)
+                self.problem = None if source else NO_BANK
+            except (EndgrainError, OSError) as error:
+                self.problem = Message("The installed bank cannot be used: {cause}", {"cause": str(error)})
+
+
+def _days_since(moment: datetime) -> int | None:
+    days = (datetime.now(UTC) - moment).days
+    return days if days >= 0 else None

@@ -1,0 +1,74 @@
+"""References collected at a station, laid out as a data set: `species/specimen/picture.png` and `dataset.toml`."""
+
+import itertools
+import math
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+import msgspec
+import tomlkit
+
+from edge_app.arrays import Image
+from edge_app.bank.datasets import DESCRIPTION_FILE, IMAGE_SUFFIXES, Description, read_dataset
+from edge_app.files import write_durably
+from edge_app.imaging.load import encode_png, image_hash
+from edge_app.imaging.quality import assess
+from edge_app.station.refusal import Refusal
+from edge_app.text import Message, printable
+
+# The folder travels on USB drives, so Windows' rules hold too. A leading dot would hide it from `build`.
+_UNSAFE = re.compile(r'[/\\:*?"<>|]|^\.')
+_NAME_BYTES = 200
+_SAME_SCALE = 0.05
+
+
+@dataclass(frozen=True)
+class Collected:
+    dataset: Path
+    """The folder to give to `endgrain enrol` or `endgrain-lab build`."""
+    file: Path
+    image: Image
+    pictures: int
+    """Of this specimen so far."""
+    specimens: int
+    """Of this species so far."""
+
+
+def place_for(label: str, specimen: str) -> Path:
+    """A folder within a data set. The species' name is its label, so it is refused rather than changed."""
+    label, specimen = (unicodedata.normalize("NFC", " ".join(text.split())) for text in (label, specimen))
+    if not label or not specimen:
+        raise Refusal(Message("Give the species and a specimen number: pictures of one tree must stay together."))
+    if _UNSAFE.search(label) or printable(label + specimen) != label + specimen or label.lower() == DESCRIPTION_FILE:
+        raise Refusal(Message("Write the species with letters and spaces, such as Cedrela odorata."))
+    specimen = _UNSAFE.sub(lambda mark: quote(mark[0], safe="").replace(".", "%2E"), specimen.replace("%", "%25"))
+    if max(len(label.encode()), len(specimen.encode())) > _NAME_BYTES:
+        raise Refusal(Message("The species or the specimen number is too long."))
+    return Path(label, specimen)
+
+
+def collect(home: Path, place: Path, image: Image, setup: Description) -> Collected:
+    if hint := assess(image).hint:
+        raise Refusal(hint)
+    dataset = _dataset_for(home, setup)
+    file = dataset / place / f"{image_hash(image)[:16]}.png"
+    write_durably(file, encode_png(image))
+    specimens = sum(entry.is_dir() for entry in file.parent.parent.iterdir())
+    return Collected(dataset, file, image, len(list(file.parent.glob("*.png"))), specimens)
+
+
+def _dataset_for(home: Path, setup: Description) -> Path:
+    """A data set has one scale and is either real or simulated, so a changed set-up starts another."""
+    name = "practice-references" if setup.simulated else "references"
+    for number in itertools.count(1):
+        folder = home / (name if number == 1 else f"{name}-{number}")
+        if not any(file.suffix.lower() in IMAGE_SUFFIXES for file in folder.glob("*/**/*")):
+            stated = {key: value for key, value in msgspec.structs.asdict(setup).items() if value}
+            write_durably(folder / DESCRIPTION_FILE, tomlkit.dumps(stated).encode())
+            break
+        if math.isclose(read_dataset(folder).field_width_mm or 0, setup.field_width_mm or 0, rel_tol=_SAME_SCALE):
+            break
+    return folder

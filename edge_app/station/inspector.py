@@ -1,0 +1,135 @@
+"""From pictures to a recorded finding: boards, their further spots, and the check on a known block."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import msgspec
+
+from edge_app import limits
+from edge_app.arrays import Image
+from edge_app.errors import EndgrainError
+from edge_app.recognition.finding import Capture, Claim, Declaration, Finding, Outcome
+from edge_app.recording import Board, Recorder, Shot
+from edge_app.records.entries import Check, Judgement, Record
+from edge_app.records.log import Log
+from edge_app.station.banks import LoadedBank
+from edge_app.station.refusal import Refusal
+from edge_app.text import Message
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    finding: Finding
+    image: Image
+    """The picture just taken."""
+    bank: LoadedBank
+    """The one that judged it, for its reference pictures."""
+    not_saved: Message | None
+    """Why it is not in the log. None only once it is durable."""
+
+    @property
+    def saved(self) -> bool:
+        return self.not_saved is None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inspection(Result):
+    declaration: Declaration
+    consignment: int | None
+    specimen: int | None
+    """The sequence number to decide on. None while nothing of this board has been saved."""
+    record: Record[Judgement] | None
+    spots: int
+    """Pictures taken of this board, usable or not."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(Result):
+    passed: bool
+    reason: Message
+
+
+class Inspector:
+    """One call at a time."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._recorder = Recorder(log)
+        self._beside = ThreadPoolExecutor(1, "keep")
+
+    def close(self) -> None:
+        self._beside.shutdown()
+
+    def inspect(
+        self, board: Board, shot: Shot, bank: LoadedBank, declaration: Declaration, trusted: bool
+    ) -> Inspection:
+        """Add a picture to a board and judge them all. Pictures that an earlier save missed are saved now."""
+        if len(board.shots) >= limits.CAPTURES_A_SPECIMEN:
+            most = {"most": str(limits.CAPTURES_A_SPECIMEN)}
+            raise Refusal(Message("A board can have at most {most} pictures. Go on to the next board.", most))
+        finding = self._recognise([*board.shots, shot], bank, declaration, trusted)
+        board.shots.append(shot)
+        record = not_saved = None
+        try:
+            record = self._recorder.save_finding(board, bank.bank, declaration, finding, setup_trusted=trusted)
+        except (EndgrainError, OSError) as error:
+            not_saved = _not_saved(error)
+        return Inspection(
+            finding=finding,
+            image=shot.capture.image,
+            bank=bank,
+            not_saved=not_saved,
+            declaration=declaration,
+            consignment=board.consignment,
+            specimen=board.sequence,
+            record=record,
+            spots=len(board.shots),
+        )
+
+    def check(self, block: str, shot: Shot, bank: LoadedBank) -> CheckResult:
+        """The set-up passes if the block would be cleared as what it is. An unusable picture settles nothing."""
+        finding = self._recognise([shot], bank, Declaration((block,)), trusted=True)
+        if finding.outcome is Outcome.RETAKE:
+            raise Refusal(finding.reason)
+        passed = finding.claim is Claim.CONSISTENT
+        reason = (
+            Message("The block was recognised as {block}: the set-up is sound.", {"block": block})
+            if passed
+            else Message(
+                "The block was not recognised as {block}. Check magnification, focus and light, then check again.",
+                {"block": block},
+            )
+        )
+        not_saved = None
+        try:
+            self._recorder.save_check(shot, bank.bank, Check(block, passed, finding, reason=reason))
+        except (EndgrainError, OSError) as error:
+            not_saved = _not_saved(error)
+        image = shot.capture.image
+        return CheckResult(finding=finding, image=image, bank=bank, not_saved=not_saved, passed=passed, reason=reason)
+
+    def reopen(self, specimen: int, bank: LoadedBank) -> tuple[Board, Declaration]:
+        """A recorded board, to add a picture to, and what it was declared as."""
+        case = self._log.case(specimen)
+        if case.consignment and self._log.closing(case.consignment.sequence):
+            raise Refusal(Message("That board's consignment is closed."))
+        last = case.judgements[-1].entry if case.judgements else None
+        if last is None or last.finding.bank != bank.bank.hash:
+            raise Refusal(Message("That board was judged by another bank. Start it again as a new board."))
+        shots = [
+            Shot(Capture(self._log.images.load(entry.image), entry.field_width_mm), entry.camera, sequence=sequence)
+            for sequence, entry in ((record.sequence, record.entry) for record in case.captures)
+        ]
+        declaration = case.consignment.entry.declaration if case.consignment else last.declaration
+        return Board(case.specimen.parent, shots=shots, sequence=specimen), declaration
+
+    def _recognise(self, shots: list[Shot], bank: LoadedBank, declaration: Declaration, trusted: bool) -> Finding:
+        bank.taxa.resolve(declaration)  # Refuse a declaration past the limits before storing anything.
+        keeping = self._beside.submit(self._recorder.keep_ahead, shots[-1])
+        finding = bank.recogniser.recognise([shot.capture for shot in shots], declaration, setup_trusted=trusted)
+        keeping.result()
+        return msgspec.structs.replace(finding, unsigned=bank.source.unsigned)
+
+
+def _not_saved(error: Exception) -> Message:
+    return Message("NOT SAVED: {cause}", {"cause": str(error)})

@@ -1,0 +1,72 @@
+"""The camera as a station uses it: with a scale, and knowing which scene it captured last."""
+
+import threading
+from contextlib import suppress
+
+from edge_app.cameras.choice import choose_camera
+from edge_app.cameras.driver import Frame
+from edge_app.cameras.feed import Feed
+from edge_app.config import CameraSettings, load_settings, set_setting
+from edge_app.errors import EndgrainError, UsageError
+from edge_app.home import station_home
+from edge_app.imaging.scene import SceneWatcher
+from edge_app.recognition.finding import Capture
+from edge_app.recording import Shot
+from edge_app.records.entries import Captured
+from edge_app.records.history import History
+
+
+class Microscope:
+    """Thread-safe. `choice`, as `--camera` gives it, overrides the settings' camera."""
+
+    def __init__(self, settings: CameraSettings, choice: str | None, log: History, *, yields: bool) -> None:
+        choice = choice or settings.source
+        same = choice == settings.source
+        if same and settings.device and choice in ("usb", "pi"):
+            choice += ":" + settings.device.removeprefix(f"{choice}:")
+        self.driver = choose_camera(choice, (settings.width, settings.height))
+        self.feed = Feed(self.driver, station_home(), yields=yields)
+        # The stored scale is the station's own camera's: practice and passing replays neither use nor change it.
+        self._scale_is_stored = self.driver.live or (same and not self.driver.simulated)
+        self._scale = settings.field_width_mm if self._scale_is_stored else self.driver.field_width_mm
+        self._log = log
+        self._scenes = SceneWatcher()
+        self._scene_lock = threading.Lock()
+        self._seen: Frame | None = None
+
+    def field_width_mm(self) -> float | None:
+        """Read afresh, since a console may have calibrated while the service runs."""
+        if self._scale_is_stored:
+            with suppress(UsageError):  # Someone is in the middle of editing the file.
+                self._scale = load_settings().camera.field_width_mm
+        return self._scale
+
+    def set_scale(self, field_width_mm: float) -> None:
+        if self._scale_is_stored:
+            set_setting("camera.field_width_mm", field_width_mm)
+        self._scale = field_width_mm
+
+    def shoot(self) -> Shot:
+        """A frame exposed after this call. Raises `CameraFault`."""
+        frame = self.feed.capture()
+        with self._scene_lock:
+            self._scenes.mark_captured(frame.image)
+        return Shot(Capture(frame.image, self.field_width_mm()), frame.camera, dict(frame.settings))
+
+    def new_scene(self) -> bool:
+        frame = self.feed.latest()
+        with self._scene_lock:
+            before, self._seen = self._seen, frame
+            if frame is None or frame is before:
+                return False
+            if before is None:
+                self._recall_last_capture(frame.camera)
+            return self._scenes.see(frame.image)
+
+    def _recall_last_capture(self, camera: str) -> None:
+        """After a restart, or when a console hands the camera back, the last board may still lie under the lens."""
+        with suppress(EndgrainError):
+            for record in self._log.records(Captured.kind()):
+                if record.entry.camera == camera:
+                    self._scenes.mark_captured(self._log.images.load(record.entry.image))
+                    return
