@@ -1,13 +1,23 @@
 """Running the ONNX graphs that a bank carries."""
 
+import re
+
 import onnxruntime
 
 from edge_app.errors import BankError
 
+# Wherever a tensor lies in a graph, it can name a file only under the key "location". Protobuf stores that string whole
+# after its length, whose last byte is 8, or 0 if padded. Searching for it needs no parser that could read the graph
+# differently from onnxruntime's, and does not depend on where a release of onnxruntime would look for the file.
+_OUTSIDE_FILE = re.compile(rb"location(?<=[\x00\x08]location)")
+
 
 def open_graph(graph: bytes) -> onnxruntime.InferenceSession:
     """A one-thread session: idle threads of several sessions spin and slow each other."""
+    if _OUTSIDE_FILE.search(graph):
+        raise BankError("a graph in the bank points at a file outside the bank")
     options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.load_model_format", "ONNX")  # never its own flatbuffer format
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
     try:

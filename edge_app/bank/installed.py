@@ -46,7 +46,7 @@ class BankInUse:
 
 
 def bank_to_use(path: Path | None = None, home: Path | None = None) -> BankInUse:
-    """The bank file if one is given, else the installed bank. Writes nothing. Raises `BankError` if there is neither."""
+    """The bank file if one is given, else the installed bank. Writes nothing. Raises `BankError` with neither."""
     if path is not None:
         return BankInUse(open_bank(path), None)
     if active := InstalledBanks(home).active():
@@ -81,7 +81,9 @@ class InstalledBanks(BankStore):
         with self.writing():
             state = self.state()
             installation = Installation(bank=bank.hash, installed=datetime.now(UTC), release=release)
-            history = (*(earlier for earlier in state.history if earlier.bank != bank.hash), installation)
+            # After a rollback, "the bank before" is the one that was in use, not the one that was given up.
+            earlier = sorted(state.history, key=lambda each: each == state.current)
+            history = (*(each for each in earlier if each.bank != bank.hash), installation)
             state = replace(state, current=installation, history=history)
             if release:
                 state = replace(state, latest=release, withdrawn=withdrawn)
@@ -92,7 +94,7 @@ class InstalledBanks(BankStore):
         """Return to the bank before this one, or the one whose hash starts with `to`, until a newer release appears."""
         with self.writing():
             state = self.state()
-            target = _named(state, to) if to else _previous(state)
+            target = _installed(state, self.complete(to)) if to else _previous(state)
             _prove(self.get(target.bank))
             return self.rebuild(replace(state, current=target))
 
@@ -132,10 +134,10 @@ def _previous(state: State) -> Installation:
     raise BankError("there is no earlier bank to return to" + (" that has not been withdrawn" if earlier else ""))
 
 
-def _named(state: State, prefix: str) -> Installation:
-    matches = [installation for installation in state.history if installation.bank.startswith(prefix.lower())]
-    if len(matches) != 1:
-        raise BankError(f"{len(matches)} installed banks start with {prefix}: see `endgrain bank list`")
-    if matches[0].bank in state.withdrawn:
-        raise BankError(f"the laboratory has withdrawn the bank {matches[0].bank[:12]}")
-    return matches[0]
+def _installed(state: State, bank_hash: str) -> Installation:
+    if bank_hash in state.withdrawn:
+        raise BankError(f"the laboratory has withdrawn the bank {bank_hash[:12]}")
+    for installation in state.history:
+        if installation.bank == bank_hash:
+            return installation
+    raise BankError(f"the bank {bank_hash[:12]} was never installed: it is only kept for records")

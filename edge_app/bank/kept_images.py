@@ -23,7 +23,7 @@ def keep_image(reference: Reference, folder: Path) -> KeptImage:
 
 
 def with_enrolments(bank: Bank, enrolments: Sequence[Enrolment], folder: Path) -> tuple[Bank, tuple[Enrolment, ...]]:
-    """One that the bank cannot take is left out and marked with why: it must not hold back an update or a withdrawal."""
+    """One that the bank cannot take is left out, marked with why: it must not hold back an update or withdrawal."""
     marked = []
     for enrolment in enrolments:
         problem = None

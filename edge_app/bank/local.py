@@ -1,4 +1,4 @@
-"""References enrolled at this station. They lie on top of whichever bank is installed, and follow it through updates."""
+"""References enrolled at this station. They lie on top of the installed bank, and follow it through updates."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime

@@ -1,4 +1,4 @@
-"""Every bank that a station has used, by hash. Banks share parts and none is ever removed, so any record can be replayed."""
+"""Every bank that a station has used, by hash. They share parts, and none is removed: any record can be replayed."""
 
 import re
 from collections.abc import Iterator
@@ -39,6 +39,13 @@ class BankStore:
     def hashes(self) -> list[str]:
         return sorted(path.name for path in self._manifests.glob("[!.]*"))
 
+    def complete(self, prefix: str) -> str:
+        """The one stored hash that starts like this."""
+        matches = [bank_hash for bank_hash in self.hashes() if bank_hash.startswith(prefix.lower())]
+        if len(matches) != 1:
+            raise BankError(f"{len(matches)} of this station's banks start with {prefix}: see `endgrain bank list`")
+        return matches[0]
+
     def sound_part(self, part: Part) -> bytes | None:
         """A part's content, if it is here and undamaged."""
         return read_if_sound(self._parts / part.sha256, part)
@@ -69,7 +76,7 @@ class BankStore:
             return (self._parts / part.sha256).read_bytes()
         except OSError as error:
             raise BankError(
-                f"part {part.sha256[:12]} of the stored bank cannot be read ({error.strerror}): sync or install it again"
+                f"part {part.sha256[:12]} of the bank cannot be read ({error.strerror}): sync or install it again"
             ) from error
 
 

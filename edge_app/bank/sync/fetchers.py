@@ -10,12 +10,12 @@ from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import unquote, urljoin, urlsplit
 
 import urllib3
 from tuf.api.exceptions import DownloadError, DownloadHTTPError, SlowRetrievalError
-from tuf.ngclient import FetcherInterface
+from tuf.ngclient.fetcher import FetcherInterface
 
 from edge_app.config import SyncSettings
 from edge_app.errors import UsageError
@@ -95,7 +95,8 @@ class WebSource(Source):
         """Redirects are followed here because urllib3 would read each one's body, however long."""
         url = self._address + path
         for _ in range(MOST_REDIRECTS + 1):
-            get = partial(self._pool(url).request, "GET", url, headers=_credentials(url, "basic_auth"))
+            headers = urllib3.make_headers(basic_auth=_login(url), user_agent="endgrain")
+            get = partial(self._pool(url).request, "GET", url, headers=headers)
             response = _patiently(partial(get, preload_content=False, redirect=False))
             with suppress(ValueError, TypeError):
                 self.clock_ahead = datetime.now(UTC) - parsedate_to_datetime(response.headers.get("Date", ""))
@@ -114,17 +115,14 @@ class WebSource(Source):
             environment = urllib.request.getproxies()
             proxy = environment.get(address.scheme) or environment.get("all")
         if (address.scheme, proxy) not in self._pools:
-            make: Callable[..., urllib3.PoolManager] = urllib3.PoolManager
-            if proxy:
-                proxy_url = proxy if "://" in proxy else f"http://{proxy}"
-                make = partial(
-                    urllib3.ProxyManager, proxy_url, proxy_headers=_credentials(proxy_url, "proxy_basic_auth")
-                )
+            options: dict[str, Any] = {
+                "timeout": 2 * PATIENCE_SECONDS,
+                # One retry, for a kept-alive connection that the server has closed meanwhile.
+                "retries": urllib3.Retry(1, respect_retry_after_header=False),
+            }
             if address.scheme == "https":
-                make = partial(make, ssl_context=self._tls())
-            # One retry, for a kept-alive connection that the server has closed meanwhile.
-            retries = urllib3.Retry(1, respect_retry_after_header=False)
-            self._pools[address.scheme, proxy] = make(timeout=2 * PATIENCE_SECONDS, retries=retries)
+                options["ssl_context"] = self._tls()
+            self._pools[address.scheme, proxy] = _through(proxy, options) if proxy else urllib3.PoolManager(**options)
         return self._pools[address.scheme, proxy]
 
     def _tls(self) -> ssl.SSLContext:
@@ -140,11 +138,22 @@ class WebSource(Source):
         return context
 
 
-def _credentials(url: str, kind: str) -> dict[str, str]:
-    address = urlsplit(url)
-    if address.username is None:
-        return {}
-    return urllib3.make_headers(**{kind: unquote(f"{address.username}:{address.password or ''}")})  # type: ignore[arg-type]
+def _through(proxy: str, options: dict[str, Any]) -> urllib3.ProxyManager:
+    url = proxy if "://" in proxy else f"http://{proxy}"
+    try:
+        return urllib3.ProxyManager(url, proxy_headers=urllib3.make_headers(proxy_basic_auth=_login(url)), **options)
+    except ValueError:  # urllib3's message would quote the password
+        raise UsageError(
+            "the proxy's address must look like http://HOST:PORT or http://USER:PASSWORD@HOST:PORT"
+        ) from None
+
+
+def _login(url: str) -> str | None:
+    try:
+        login = urllib3.util.parse_url(url).auth
+    except ValueError:
+        raise UsageError("the address of the source or of the proxy is malformed") from None
+    return login and unquote(login)
 
 
 def _patiently(call: Callable[[], Result]) -> Result:

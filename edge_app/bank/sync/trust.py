@@ -4,7 +4,7 @@ import hashlib
 from pathlib import Path
 
 from tuf.api.exceptions import RepositoryError
-from tuf.api.metadata import Metadata, Root
+from tuf.api.metadata import Metadata, Root  # type: ignore[attr-defined]
 
 from edge_app import limits
 from edge_app.bank.sync.status import sync_folder_of

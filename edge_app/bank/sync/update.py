@@ -14,7 +14,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 from tuf.api.exceptions import RepositoryError
-from tuf.ngclient import Updater, UpdaterConfig
+from tuf.ngclient.config import UpdaterConfig
+from tuf.ngclient.updater import Updater
 
 from edge_app import limits
 from edge_app.bank.bank import Bank
@@ -40,7 +41,7 @@ TARGETS_BYTES = 1_000 * limits.BANK_PARTS
 
 
 def sync(settings: SyncSettings, home: Path | None = None, progress: Progress = lambda *_: None) -> SyncStatus:
-    """Bring the station up to its channel's newest release. Blocks; a failure is the result's `cause`, not an exception."""
+    """Install the channel's newest release. Blocks; a failure is the result's `cause`, not an exception."""
     status = replace(read_status(home), last_attempt=datetime.now(UTC))
     folder = sync_folder_of(home)
     if not settings.source:
@@ -110,11 +111,11 @@ class _Sync:
         values = {"name": release.name, "number": str(release.number), "channel": release.channel}
         state = self._banks.state()
         if release == state.latest and state.current and state.active:
-            if state.current.release != release:
+            if state.current.bank != release.bank:
                 return Message(
                     "This station was taken off release {number} of {channel} and waits for a newer one.", values
                 )
-            if self._is_sound(state.active):
+            if state.current.release == release and self._is_sound(state.active):
                 return Message("Up to date: {name}, release {number} of {channel}.", values)
         try:
             self._banks.install(self._download_bank(release), release, withdrawn)

@@ -1,0 +1,110 @@
+"""`endgrain bank`: the banks on this station."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from edge_app.cli.assembly import say
+from edge_app.errors import BankError, UsageError
+
+if TYPE_CHECKING:
+    from edge_app.bank.state import State
+
+app = typer.Typer(name="bank", help="See, install and roll back this station's banks.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_banks() -> None:
+    """List the banks that have been installed, newest first. A star marks the one in use."""
+    from edge_app.bank.installed import InstalledBanks
+    from edge_app.cli.bank_text import origin
+
+    banks = InstalledBanks()
+    state = banks.state()
+    for each in reversed(state.history):
+        try:
+            name = banks.get(each.bank).manifest.name
+        except BankError:
+            name = "(damaged)"
+        star = "*" if each == state.current else " "
+        withdrawn = ", withdrawn" if each.bank in state.withdrawn else ""
+        say(f"{star} {each.bank[:12]}  {each.installed.astimezone():%Y-%m-%d}  {name}  ({origin(each)}{withdrawn})")
+    if not state.history:
+        say("No bank is installed.")
+    if others := set(banks.hashes()) - {state.active, *(each.bank for each in state.history)}:
+        say(f"Also kept, for records that may cite them: {', '.join(sorted(other[:12] for other in others))}")
+
+
+@app.command()
+def info(
+    bank: Annotated[
+        str | None, typer.Argument(help="A bank file, or the start of a hash. Default: the bank in use.")
+    ] = None,
+    species: Annotated[bool, typer.Option("--species", help="List its species too.")] = False,
+) -> None:
+    """Describe a bank: what it knows, how well, where it came from, its age and the last sync."""
+    from edge_app.bank.installed import InstalledBanks, bank_to_use
+    from edge_app.bank.sync.status import read_status
+    from edge_app.cli import bank_text
+
+    banks = InstalledBanks()
+    if bank and (Path(bank).exists() or not bank.isalnum()):
+        shown = bank_to_use(Path(bank)).bank
+        facts = [*bank_text.bank_facts(shown), ("From", "a file, unsigned")]
+    else:
+        state = banks.state()
+        shown = banks.get(banks.complete(bank)) if bank else bank_to_use().bank
+        facts = list(bank_text.bank_facts(shown))
+        in_use = shown.hash == state.active
+        for installation in state.history:
+            if installation == state.current if in_use else installation.bank == shown.hash:
+                facts += bank_text.installation_facts(installation, state)
+        if in_use:
+            facts += [("Enrolled", bank_text.enrolment_line(each)) for each in state.enrolments if not each.undone]
+            facts += bank_text.sync_facts(read_status())
+    for title, text in facts:
+        say(f"{title + ':':<11}{text}")
+    for each in shown.manifest.species if species else ():
+        say(f"  {each.label}: images {each.images}, specimens {each.specimens}" + (", enrolled locally" * each.local))
+
+
+@app.command()
+def install(
+    file: Annotated[Path, typer.Argument(help="A bank file.")],
+    unsigned: Annotated[bool, typer.Option("--unsigned", help="Accept that nothing shows who made it.")] = False,
+) -> None:
+    """Install a bank from a file. It carries no signature, and every finding made with it says so."""
+    from edge_app.bank.archive import open_bank
+    from edge_app.bank.installed import InstalledBanks
+
+    if file.is_dir():
+        raise UsageError(f"{file} is a folder: install from a repository with `endgrain sync {file}`")
+    bank = open_bank(file)
+    if not unsigned:
+        raise UsageError(
+            "a bank file carries no signature. Get a signed bank with `endgrain sync`, "
+            "or add --unsigned to install this one and have its findings marked"
+        )
+    _show_swap(InstalledBanks().install(bank))
+
+
+@app.command()
+def rollback(
+    bank: Annotated[str | None, typer.Argument(help="The start of a hash. Default: the bank before this one.")] = None,
+) -> None:
+    """Return to an earlier bank, until the laboratory publishes a newer release."""
+    from edge_app.bank.installed import InstalledBanks
+
+    _show_swap(InstalledBanks().rollback(bank))
+
+
+def _show_swap(state: "State") -> None:
+    from edge_app.cli.bank_text import left_out, origin
+
+    if state.current:
+        say(f"Now using bank {state.current.bank[:12]} ({origin(state.current)}).")
+    if state.latest and state.current and state.current.release != state.latest:
+        say(f"Sync will leave it until there is a release newer than {state.latest.number} on {state.latest.channel}.")
+    for line in left_out(state):
+        say(line)

@@ -1,0 +1,88 @@
+"""Putting a bank on a channel."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+from edge_app.bank.selftest import self_test
+from tuf.api.metadata import TargetFile  # type: ignore[attr-defined]
+
+from edge_app.bank.bank import Bank
+from edge_app.bank.manifest import Part
+from edge_app.bank.releases import Channel, Release, channel_target, part_target
+from edge_app.bank.store import read_if_sound
+from edge_app.errors import BankError
+from edge_app.files import write_durably
+from export.repository.changes import changes, regressions
+from export.repository.signing import Repository
+
+
+def publish(
+    repository: Repository,
+    bank: Bank,
+    channel_name: str,
+    life: timedelta,
+    *,
+    note: str = "",
+    allow_worse: bool = False,
+    show: Callable[[str], None] = lambda _: None,
+) -> Release:
+    """Raises `BankError` for a bank that fails its self-test or is clearly worse, unless it withdraws a later one."""
+    channel_target(channel_name)
+    self_test(bank)
+    channel = repository.channels.get(channel_name, Channel())
+    current = channel.releases[-1] if channel.releases else None
+    if current and current.bank == bank.hash:
+        show(f"This bank is already the newest on {channel_name}.")
+        sign_channel(repository, bank, channel, life)
+        return current
+    old = repository.layout.bank(current) if current else None
+    for line in changes(old, bank):
+        show(line)
+    release = new_release(channel, channel_name, bank, note)
+    channel = Channel((*channel.releases, release))
+    withdrawn = [bank_hash for bank_hash, by in channel.withdrawn().items() if by == release]
+    if old and not withdrawn and not allow_worse and (worse := regressions(old.manifest, bank.manifest)):
+        raise BankError(
+            f"the bank is clearly worse than the one it would replace: {'; '.join(worse)}. "
+            "To publish it all the same, add --allow-worse"
+        )
+    sign_channel(repository, bank, channel, life)
+    for bank_hash in withdrawn:
+        show(f"Withdrawn: bank {bank_hash[:12]}")
+    return release
+
+
+def new_release(channel: Channel, channel_name: str, bank: Bank, note: str) -> Release:
+    return Release(
+        channel=channel_name,
+        number=len(channel.releases) + 1,
+        manifest=Part.of(bank.manifest_bytes),
+        name=bank.manifest.name,
+        published=datetime.now(UTC).replace(microsecond=0),
+        note=note,
+    )
+
+
+def sign_channel(repository: Repository, bank: Bank, channel: Channel, life: timedelta) -> None:
+    """Only each channel's newest bank is listed, which keeps the metadata small. Older parts stay in the folder."""
+    for part in bank.manifest.parts():
+        _put(repository, part_target(part), bank.read(part))
+    _put(repository, part_target(channel.releases[-1].manifest), bank.manifest_bytes)
+    listed = {}
+    for name, each in (repository.channels | {channel.releases[-1].channel: channel}).items():
+        listed[channel_target(name)] = _put(repository, channel_target(name), msgspec.json.encode(each))
+        newest = each.releases[-1]
+        for part in (newest.manifest, *repository.layout.bank(newest).manifest.parts()):
+            listed[part_target(part)] = part
+    repository.commit(
+        life, {name: TargetFile(part.size, {"sha256": part.sha256}, name) for name, part in listed.items()}
+    )
+
+
+def _put(repository: Repository, name: str, content: bytes) -> Part:
+    part = Part.of(content)
+    path = repository.layout.target(name, part.sha256)
+    if read_if_sound(path, part) is None:
+        write_durably(path, content)
+    return part

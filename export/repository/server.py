@@ -1,0 +1,33 @@
+"""A small web server for a repository. It gives out metadata and targets, and nothing else that lies in the folder."""
+
+import re
+import socket
+from functools import partial
+from http import HTTPStatus
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+_PUBLIC = re.compile(r"/metadata/(\d+\.)?[a-z]+\.json|/targets/(parts|channels)/[0-9a-f]{64}\.[\w.-]+", re.ASCII)
+
+
+class RepositoryHandler(SimpleHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    timeout = 120
+
+    def send_head(self) -> Any:
+        path = Path(self.translate_path(self.path))
+        if _PUBLIC.fullmatch(self.path) and path.resolve().is_relative_to(self.directory):
+            return super().send_head()
+        return self.send_error(HTTPStatus.NOT_FOUND)
+
+
+def make_server(
+    folder: Path, host: str, port: int, handler: type[RepositoryHandler] = RepositoryHandler
+) -> ThreadingHTTPServer:
+    class Server(ThreadingHTTPServer):
+        address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        request_queue_size = 128
+
+    return Server((host, port), partial(handler, directory=str(folder.resolve())))
