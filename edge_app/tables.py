@@ -119,7 +119,7 @@ def _find(path: Path, names: Sequence[str]) -> Path | None:
 
 
 def _name_key(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def _lines(content: bytes, source: str) -> list[str]:
@@ -175,7 +175,7 @@ def _records(lines: list[str], start: int, delimiter: str, source: str) -> Itera
     line = start + 1
     try:
         for record in reader:
-            if any(cells := [cell.strip() for cell in record]):
+            if any(cells := [cell.replace("\u00a0", " ").strip() for cell in record]):
                 yield line, cells
             line = start + reader.line_num + 1
     except csv.Error as error:

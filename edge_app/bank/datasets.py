@@ -64,7 +64,11 @@ def read_dataset(path: Path, specimen_pattern: str | None = None) -> Dataset:
     references = list(_from_folders(path, notes) if is_folder else _from_table(path, notes))
     references = _without_repeats(_with_one_spelling(references, notes), notes)
     if not references:
-        layout = "it needs a folder of images for each species" if is_folder else "paths are relative to the CSV"
+        layout = (
+            "it needs a folder of images for each species"
+            if is_folder
+            else "each row needs an image's path and a species"
+        )
         raise TableError(f"{path} has no reference images: {layout}" + (f" ({notes[0]})" if notes else ""))
     if pattern:
         references = _with_specimens(references, pattern, notes)

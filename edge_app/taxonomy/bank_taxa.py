@@ -109,6 +109,8 @@ class BankTaxa:
             return True
         if self._is_in_tables(taxon) or self.taxonomy.cites.of(taxon):
             return False
+        if taxon.family and not self.taxonomy.cites.in_genus(taxon):
+            return False
         near = closest(taxon.name.removesuffix(" spp."), self._known)
         near += [] if taxon.family else closest(taxon.genus or "", self._known)
         return any(self.taxonomy.cites.of(self.taxonomy.describe(name)) for name in near)

@@ -67,6 +67,8 @@ class Listings:
         self.source = next((row["source"] for row in rows if row["source"]), "")
         if not self.date or not self.source:
             raise rows[0].error("give the listings' 'date' and 'source' in columns of those names")
+        if not re.fullmatch(r"\d{4}-\d\d-\d\d", self.date):
+            raise TableError(f"{TABLE}: write the date '{self.date}' as year-month-day, such as 2026-03-05")
         self.all = tuple(_listing(row, describe) for row in rows)
         self._by_genus: dict[str | None, list[Listing]] = {}
         for listing in self.all:

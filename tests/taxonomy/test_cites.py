@@ -105,7 +105,9 @@ def test_origin_and_form(name, countries, form, applies):
 
 
 def test_an_unknown_annotation_or_population_covers_everything():
-    taxonomy = TAXONOMY.merged({"cites.csv": b"taxon,appendix,annotation,populations,date,source\nUlmus,II,99,Oz,d,s"})
+    taxonomy = TAXONOMY.merged(
+        {"cites.csv": b"taxon,appendix,annotation,populations,date,source\nUlmus,II,99,Oz,2026-01-01,s"}
+    )
     (listing,) = taxonomy.cites.all
     assert listing.applies(frozenset({"FR"}), Form.RETAIL_GOODS)
     assert "#99" in str(listing.covers()[1])

@@ -107,7 +107,8 @@ def test_a_data_sets_tables_prevail_and_travel_in_the_bank():
         ("groups.csv", b"name,members\nPicea,Picea\n", "among its own members"),
         ("trade-names.csv", b"name,taxa\nx,\n", "names no taxon"),
         ("cites.csv", b"taxon,appendix\nPicea,II\n", "'date' and 'source'"),
-        ("cites.csv", b"taxon,appendix,date,source\nPicea,2,2026,us\n", "must be I, II or III"),
+        ("cites.csv", b"taxon,appendix,date,source\nPicea,2,2026-01-01,us\n", "must be I, II or III"),
+        ("cites.csv", b"taxon,appendix,date,source\nPicea,II,05/03/2026,us\n", "year-month-day"),
     ],
 )
 def test_a_faulty_table_is_refused_in_the_laboratory(name, content, cause):
