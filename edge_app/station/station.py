@@ -15,7 +15,9 @@ from edge_app.bank.datasets import Description
 from edge_app.bank.sync.status import SyncStatus, read_status
 from edge_app.cameras.driver import Frame
 from edge_app.config import load_settings
+from edge_app.errors import ImageError
 from edge_app.home import station_home
+from edge_app.imaging.ruler import NO_RULER, measure_field_width
 from edge_app.recognition.finding import Capture, Declaration
 from edge_app.recording import Board, Shot, on_duty
 from edge_app.records.clock import clock_synchronised
@@ -200,6 +202,14 @@ class Station:
             self._board = None
         self.refresh()
         return result
+
+    def measure_scale(self) -> float:
+        """The width of the picture in millimetres, from a ruler under the lens. `set_scale` stores it."""
+        image = self._microscope.shoot().capture.image
+        try:
+            return round(measure_field_width(image), 3)
+        except ImageError as error:
+            raise Refusal(NO_RULER) from error
 
     def set_scale(self, field_width_mm: float) -> None:
         self._microscope.set_scale(field_width_mm)

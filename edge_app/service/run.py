@@ -1,0 +1,108 @@
+"""The service: one loop that serves the triggers, reports changes and feeds systemd's watchdog."""
+
+import logging
+import queue
+import signal
+import time
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from edge_app.cameras.state import Condition
+from edge_app.config import ensure_settings_file
+from edge_app.errors import EndgrainError
+from edge_app.service.api import create_api
+from edge_app.service.desk import Desk
+from edge_app.service.drop import DropFolder
+from edge_app.service.gate import load_token, token_path
+from edge_app.service.journal import start_journal
+from edge_app.service.notify import notify, watchdog_seconds
+from edge_app.service.panel import Panel
+from edge_app.service.server import WebServer
+from edge_app.station import Station, Status
+
+TICK_SECONDS = 0.2
+
+logger = logging.getLogger(__name__)
+
+
+def serve(camera: str | None, bank: Path | None) -> None:
+    """Run until SIGTERM or Ctrl-C. A finding under way is saved first."""
+    start_journal()
+    service = Service()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: service.stop())
+    ensure_settings_file()
+    service.run(Station(camera, bank, yields=True))
+
+
+class Service:
+    def __init__(self) -> None:
+        self._running = True
+        self._presses: queue.SimpleQueue[bool] = queue.SimpleQueue()
+        self._reported: list[str] = []
+        self._fed = 0.0
+
+    def stop(self) -> None:
+        """Safe in a signal handler."""
+        self._running = False
+
+    def run(self, station: Station) -> None:
+        settings = station.settings
+        with ExitStack() as stack:
+            stack.enter_context(station)
+            panel = stack.enter_context(closing(Panel(settings.gpio, self._presses.put)))
+            desk = Desk(station, panel)
+            folder = settings.service.drop_folder
+            drop = DropFolder(folder, desk) if folder else None
+            server = stack.enter_context(WebServer(create_api(desk, load_token()), settings.service))
+            triggers = {"HTTP": True, "steady scene": settings.camera.automatic, "button": panel.has_button}
+            on = [name for name, enabled in (triggers | {f"files in {folder}": bool(drop)}).items() if enabled]
+            logger.info("listening on %s; the token is in %s", server.url, token_path())
+            logger.info("triggers: %s", ", ".join(on))
+            notify(READY=1)
+            busy = False
+            while self._running:
+                status = station.status()
+                self._report(status)
+                panel.show_ready(status.ready or status.camera.condition is Condition.LENT)
+                self._feed_watchdog(max(station.stalled_seconds, server.stalled_seconds))
+                self._serve_camera(desk, 0 if busy else TICK_SECONDS)
+                busy = drop is not None and self._running and drop.step()
+            notify(STOPPING=1, STATUS="Stopping.")
+        logger.info("stopped")
+
+    def _serve_camera(self, desk: Desk, wait: float) -> None:
+        with suppress(EndgrainError):  # The desk has reported it.
+            try:
+                another_spot = self._presses.get(timeout=wait)
+            except queue.Empty:
+                if desk.station.settings.camera.automatic and desk.station.new_scene():
+                    desk.capture("scene")
+                return
+            try:
+                desk.capture("button", another_spot=another_spot)
+            finally:
+                while not self._presses.empty():  # An impatient second press is not a second board.
+                    self._presses.get()
+
+    def _report(self, status: Status) -> None:
+        """Say each thing once, when it starts to be so."""
+        good = ["Ready."] if status.ready else []
+        if status.bank:
+            good.append(f"Bank: {status.bank.bank.manifest.name} ({status.bank.bank.hash[:12]}).")
+        lines = [*good, *map(str, status.problems)]
+        expected = status.camera.condition in (Condition.STARTING, Condition.LENT)
+        for line in lines:
+            if line not in self._reported:
+                harmless = line in good or (expected and line == str(status.camera.message))
+                logger.log(logging.INFO if harmless else logging.WARNING, "%s", line)
+        if lines != self._reported:
+            notify(STATUS=" ".join(lines))
+        self._reported = lines
+
+    def _feed_watchdog(self, stalled_seconds: float) -> None:
+        """A missing camera or bank is no stall: a restart would not bring them back. A call that never returns is."""
+        limit = watchdog_seconds()
+        if limit and stalled_seconds < limit and time.monotonic() - self._fed > limit / 10:
+            self._fed = time.monotonic()
+            notify(WATCHDOG=1)
