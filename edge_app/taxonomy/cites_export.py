@@ -73,7 +73,10 @@ def convert_export(
         elif " " in taxon and (described := taxonomy.describe(taxon)).kind is not Kind.GENUS:
             if (described.genus, terms) not in higher:
                 species[taxon, terms] = None
-            if described.family and (new := [each for each in _synonyms(row) if not taxonomy.names.accept(each)]):
+            # A synonym may be another tree's name used in error, as `Pinus strobus` was for Korean pine. Within one
+            # genus the advice needs none, so only those from other genera that the tables do not hold are taken.
+            elsewhere = [each for each in _synonyms(row) if each.split()[0] != described.genus]
+            if described.family and (new := [each for each in elsewhere if fold(each) not in taxonomy.names.written]):
                 synonyms.append((described.name, "; ".join(new)))
 
     provenance = (dated.isoformat(), source or f"{layout.title} {name}")

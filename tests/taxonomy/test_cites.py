@@ -20,7 +20,7 @@ SPECIES_PLUS = """Id;Kingdom;Family;Genus;Species;Scientific Name;Rank;Listing;P
 """
 CHECKLIST = """Kingdom,Family,FullName,RankName,CurrentListing,FullAnnotationEnglish,#AnnotationSymbol,Synonyms
 Plantae,Leguminosae,Dalbergia,GENUS,II,,#15,
-Plantae,Leguminosae,Dalbergia retusa,SPECIES,II,,#15,"Amerimnon retusum, Amerimnon lineatum var. a"
+Plantae,Leguminosae,Dalbergia retusa,SPECIES,II,,#15,"Amerimnon retusum, Amerimnon lineatum var. a, Pinus strobus"
 Plantae,Leguminosae,Dalbergia nigra,SPECIES,I,,,
 Plantae,Meliaceae,Cedrela,GENUS,II,<p>Populations of the Neotropics</p>,#6,
 Plantae,Cactaceae,Cactaceae,FAMILY,II,,#4,
@@ -131,7 +131,8 @@ def test_an_export_replaces_the_listings(tmp_path, text):
 def test_the_checklists_synonyms_lead_to_their_listing(tmp_path):
     taxonomy = exported(tmp_path, CHECKLIST)
     assert taxonomy.describe("Amerimnon retusum").name == "Dalbergia retusa"
-    assert taxonomy.describe("Amerimnon lineatum").name == "Amerimnon lineatum"
+    for name in ("Amerimnon lineatum", "Pinus strobus"):
+        assert taxonomy.describe(name).name == name
 
 
 @pytest.mark.parametrize(
