@@ -15,7 +15,7 @@ _SAMPLED_PIXELS = 320 * 240
 _NOISE_GAINS = (0.638, 0.104, 0.0237)  # The variance that unit white noise leaves at each level of `_detail`.
 _USUAL_NOISE = 8.0  # Grey levels, as is the next.
 _LEAST_DETAIL = 2.0
-_NOISE_DOUBT = 0.1  # The noise is only estimated, so detail must clear it by this share.
+_NOISE_DOUBT = 0.04  # The noise is only estimated, so detail must clear it by this share.
 # Fine detail over middle detail: wood gives 0.6 to 2, and about 0.45 once blurred by 1% of the frame's short side.
 _LEAST_SHARPNESS = 0.52
 _BLACK, _DIM, _BRIGHT = 0.05, 0.12, 0.9  # Mean light.
@@ -73,7 +73,8 @@ def assess(image: Image) -> Quality:
         noise = min(noise, max(_USUAL_NOISE, _noise(cv2.cvtColor(centre, cv2.COLOR_BGR2GRAY))))
     fine, middle, coarse = _detail(grey, noise)
 
-    blank = max(middle / 1.5, coarse) < _LEAST_DETAIL + _NOISE_DOUBT * noise
+    # Compressed noise is no longer white and passes for detail, the more so the finer the level.
+    blank = max(fine / 2.5, middle / 1.5, coarse) < _LEAST_DETAIL + _NOISE_DOUBT * noise
     sharpness = 0.0 if blank else fine / max(middle, _LEAST_DETAIL)
     if not blank and middle < _LEAST_SHARPNESS * coarse:  # So blurred that any fine detail is compressed noise.
         sharpness = min(sharpness, middle / coarse)

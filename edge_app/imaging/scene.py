@@ -4,9 +4,13 @@ import cv2
 import numpy as np
 
 from edge_app.arrays import Floats, Image
+from edge_app.imaging.overlap import keypoints, overlap_groups
 from edge_app.imaging.quality import assess
 
 STEADY_FRAMES = 4
+
+_STEADY_CORRELATION = 0.8  # Allows a tremor of about half a percent of the frame.
+_STEADY_FOCUS = 0.06
 
 
 class SceneWatcher:
@@ -14,26 +18,43 @@ class SceneWatcher:
 
     def __init__(self, steady_frames: int = STEADY_FRAMES) -> None:
         self._steady_frames = steady_frames
+        self._captured: Image | None = None
+        # The first frame of the present rest. Comparing with it, not with the frame before, shows up a slow drift.
         self._resting: Floats | None = None
-        self._captured: Floats | None = None
+        self._resting_focus = 0.0
         self._held = 0
 
     def see(self, image: Image) -> bool:
-        """True, once, when a new scene has been steady and fit to judge for `steady_frames` frames."""
-        detail = _detail(image)
-        if assess(image).fault or self._resting is None or np.vdot(detail, self._resting) < 0.8:
-            self._resting, self._held = detail, 0
+        """True, once, when a new scene has been steady and fit to judge for `steady_frames` frames.
+
+        A scene that shares wood with the last capture is not new, however it is turned or lit.
+        """
+        quality = assess(image)
+        if quality.fault:
+            self._resting = None
+            return False
+        pattern = _pattern(image)
+        if (
+            self._resting is None
+            or np.vdot(pattern, self._resting) < _STEADY_CORRELATION
+            or abs(quality.focus - self._resting_focus) > _STEADY_FOCUS
+        ):
+            self._resting, self._resting_focus, self._held = pattern, quality.focus, 0
         self._held += 1
-        if self._held != self._steady_frames or (self._captured is not None and np.vdot(detail, self._captured) > 0.5):
+        if self._held != self._steady_frames:
+            return False
+        if self._captured is not None and overlap_groups([keypoints(self._captured), keypoints(image)]) == [0, 0]:
             return False
         self.mark_captured(image)
         return True
 
     def mark_captured(self, image: Image) -> None:
         """Note a capture made by other means, so that its scene does not fire too."""
-        self._captured = _detail(image)
+        self._captured = image
 
 
-def _detail(image: Image) -> Floats:
-    grey = cv2.pyrDown(cv2.cvtColor(cv2.resize(image, (160, 120)), cv2.COLOR_BGR2GRAY)).astype(np.float32)
-    return cv2.normalize(grey - cv2.blur(grey, (7, 7)), grey)
+def _pattern(image: Image) -> Floats:
+    """A thumbnail of unit length without the lighting, so that a dot product of two is their correlation."""
+    grey = cv2.cvtColor(cv2.resize(image, (320, 240), interpolation=cv2.INTER_NEAREST), cv2.COLOR_BGR2GRAY)
+    small = cv2.pyrDown(cv2.pyrDown(grey.astype(np.float32)))
+    return cv2.normalize(small - cv2.blur(small, (7, 7)), small)

@@ -129,7 +129,7 @@ _PRACTICE = {
     "Picea abies": Anatomy(
         (228, 206, 162),
         Ground(36, 0.5, mottle=0.03),
-        Rings(1900, latewood=0.2, shade=0.72, transition=0.45),
+        Rings(1900, latewood=0.2, shade=0.58, transition=0.45),
         (Rays(4, 12, 0.95),),
         (Pores(70, 0.5, zone=(0.5, 0.95), sheath=14),),
     ),
