@@ -15,7 +15,7 @@ from statistics import median
 
 import numpy as np
 
-from edge_app.recognition.finding import Candidate, Claim, Declaration
+from edge_app.recognition.finding import Candidate, Claim, Declaration, Finding
 from edge_app.records.cases import Query
 from edge_app.records.entries import Captured, Closing, Consignment, Decision, Judgement, Specimen
 from edge_app.records.exporting import export_records
@@ -60,7 +60,7 @@ def fill(log: Log, size: int) -> None:
                 writer.add(Closing(), consignment)
 
 
-def realistic_finding(chance: random.Random):
+def realistic_finding(chance: random.Random) -> Finding:
     shortlist = chance.sample(NAMES, 8)
     return finding(
         shortlist[0],

@@ -46,8 +46,6 @@ class Database:
         self._name = path or "in memory"
         self._lock = threading.RLock()
         with self._guarded():
-            if path and not path.exists():
-                path.touch()  # SQLite would ignore a umask that lets the group write
             self._connection = sqlite3.connect(
                 path or "", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
@@ -96,5 +94,5 @@ class Database:
         with self._lock:
             try:
                 yield
-            except (sqlite3.Error, OSError, OverflowError) as error:
+            except (sqlite3.Error, OverflowError) as error:
                 raise LogError(f"cannot use the log {self._name}: {error}") from error

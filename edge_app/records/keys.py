@@ -1,7 +1,6 @@
 """The station's Ed25519 key. A public key is passed around as 64 hexadecimal digits, and stored as PEM."""
 
 import hashlib
-import stat
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -22,8 +21,7 @@ class StationKey:
             pem = Ed25519PrivateKey.generate().private_bytes(
                 serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
             )
-            # A set-group-id folder is one that the service's user shares with the officers'.
-            write_durably(path, pem, 0o640 if path.parent.stat().st_mode & stat.S_ISGID else 0o600)
+            write_durably(path, pem, 0o600)
         try:
             private = serialization.load_pem_private_key(path.read_bytes(), password=None)
         except (ValueError, TypeError, UnsupportedAlgorithm):

@@ -15,8 +15,10 @@ Cell: TypeAlias = str | int | float | None
 
 # Also after a separator, since a spreadsheet set to another one starts a cell there, quoted or not.
 _FORMULA = re.compile(r"(^|[,;\t\r\n])(?=[ \"]*[=+\-@＝＋－＠])")
-_MONTH = r"(?:jan|ene|feb|fev|fév|mar|apr|abr|avr|ma[iy]|jun|jui|jul|aug|ago|aoû|se[pt]|oct|out|nov|d[eéi]c|dez)[a-zéûç]{0,7}"
-_CONVERTED = re.compile(rf"(?=.*\d)(?:[\d\s.,:/%()$€£e+-]|{_MONTH}|[ap]m)+|true|false", re.IGNORECASE | re.ASCII)
+_MONTH = "jan|ene|f[eé][bv]|mar|a[bpv]r|ma[iy]|ju[iln]|aug|ago|aoû|se[pt]|oct|out|nov|d[eéi]c|dez"
+_CONVERTED = re.compile(
+    rf"(?=.*\d)(?:[\d\s.,:/%()$€£e+-]|(?:{_MONTH})[a-zéç]{{0,7}}|[ap]m)+|true|false", re.IGNORECASE | re.ASCII
+)
 _LONGEST_CONVERTED = 40
 
 CASE_COLUMNS = (
