@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
+from edge_app.cameras.state import FROZEN
+
 if TYPE_CHECKING:
     from edge_app.arrays import Image
 
@@ -47,6 +49,8 @@ class Driver(ABC):
     name: str
     live = False
     """A real sensor: it has noise, so that two equal frames mean that it is frozen."""
+    frozen = FROZEN
+    """What to say when it is."""
     simulated = False
     field_width_mm: float | None = None
 

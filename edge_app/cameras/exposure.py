@@ -12,7 +12,7 @@ from edge_app.cameras.driver import Driver
 SETTLE_SECONDS = 1.5
 APPLY_SECONDS = 0.3
 """How long a sensor may take to obey."""
-WELL_LIT = (55, 200)
+WELL_LIT = (70, 180)
 JUMP = 35
 """A change in mean grey level that noise and drift do not explain."""
 FAILED_LOCKS = 2

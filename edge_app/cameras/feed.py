@@ -78,7 +78,7 @@ class Feed:
         if self._stop.is_set():
             return states.CLOSED
         if self.driver.live and self.stalled_seconds > (FROZEN_SECONDS if self._streaming else START_SECONDS):
-            return states.FROZEN
+            return self.driver.frozen
         return self._state
 
     def latest(self) -> Frame | None:
@@ -91,20 +91,17 @@ class Feed:
         asked = time.monotonic()
         answer: Future[Frame] = Future()
         self._requests.append((asked, answer))
-        while True:
-            state = self.state
-            if state.condition not in (Condition.OK, Condition.STARTING):
-                break
+        while (state := self.state).condition in (Condition.OK, Condition.STARTING):
             if time.monotonic() - asked > timeout:
-                state = states.FROZEN if state.ok else state
                 break
             with suppress(TimeoutError):
                 return answer.result(0.05)
         if answer.cancel():
             with suppress(ValueError):
                 self._requests.remove((asked, answer))
-            raise CameraFault(state)
-        return answer.result(CLOSE_SECONDS)
+        elif answer.done():
+            return answer.result()
+        raise CameraFault(self.driver.frozen if state.ok else state)
 
     def _run(self) -> None:
         while not self._stop.is_set():
@@ -116,7 +113,6 @@ class Feed:
                 _log.debug("camera failed", exc_info=True)
                 message = Message("The camera failed: {cause}", {"cause": str(error).strip()})
                 self._state = CameraState(Condition.ABSENT, message)
-            self._streaming = False
             self._progress = time.monotonic()
             self._stop.wait(RETRY_SECONDS)
         self._lease.close()
@@ -133,9 +129,9 @@ class Feed:
             self.driver.open()
             self._stream()
         except CameraFault as fault:
-            if not (self._state is states.UNPLUGGED and fault.state.condition is Condition.ABSENT):
-                self._state = fault.state  # Now, since closing a dead device can take seconds.
+            self._state = fault.state  # Now, since closing a dead device can take seconds.
         finally:
+            self._streaming = False
             try:
                 self.driver.close()
             finally:
@@ -143,7 +139,7 @@ class Feed:
 
     def _stream(self) -> None:
         exposure = Exposure(self.driver) if self.driver.live else None
-        if self._state is not states.FROZEN:  # Frozen stands until the picture moves.
+        if self._state is not self.driver.frozen:  # Frozen stands until the picture moves.
             self._state = states.STARTING
         decoded_at = changed_at = time.monotonic()
         while not self._stop.is_set():
@@ -159,7 +155,7 @@ class Feed:
             image = self.driver.retrieve()
             if self._repeats(image):
                 if now - changed_at > FROZEN_SECONDS:
-                    raise CameraFault(states.FROZEN)
+                    raise CameraFault(self.driver.frozen)
                 continue
             changed_at = now
             self._frame = frame = self._describe(image, exposed_after)

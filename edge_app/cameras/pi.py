@@ -19,9 +19,6 @@ _READ_BACK = {
     "ColourTemperature": "white_balance",
     "LensPosition": "focus",
 }
-_SILENT = CameraState(
-    Condition.FROZEN, Message("The Pi camera sends no pictures. Switch the station off and check the ribbon cable.")
-)
 
 
 def pi_devices() -> list[Device]:
@@ -50,6 +47,9 @@ def _modules() -> dict[int, dict[str, Any]]:
 
 class PiCamera(Driver):
     live = True
+    frozen = CameraState(  # A ribbon cable must not be pulled with the power on.
+        Condition.FROZEN, Message("The Pi camera sends no pictures. Switch the station off and check the ribbon cable.")
+    )
 
     def __init__(self, number: int = 0, size: tuple[int, int] = DEFAULT_SIZE) -> None:
         self.name = f"pi:{number}"
@@ -83,7 +83,7 @@ class PiCamera(Driver):
             self._request = self._camera.wait(job, timeout=READ_SECONDS)
         except (TimeoutError, CancelledError) as error:
             self._camera.cancel_all_and_flush()  # Or `close` would queue behind the dead job for ever.
-            raise CameraFault(_SILENT) from error
+            raise CameraFault(self.frozen) from error
         return asked
 
     def retrieve(self) -> Image:

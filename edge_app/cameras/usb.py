@@ -60,10 +60,11 @@ class UsbCamera(Driver):
         self.name = f"usb:{wanted}" if wanted else "usb"
         self._wanted = wanted
         self._size = size
+        self._was_found = False
         self._video = cv2.VideoCapture()
 
     def open(self) -> None:
-        self._node = self._find()
+        self._node, self._was_found = self._find(), True
         self.name = f"usb:{_stable_id(self._node)}"
         if not os.access(self._node, os.R_OK | os.W_OK):
             raise absent(Message("This user may not use the camera. Add it to the group video and log in again."))
@@ -127,7 +128,7 @@ class UsbCamera(Driver):
 
     def _fault(self) -> CameraFault:
         time.sleep(0.1)  # The read fails a moment before udev removes the name.
-        return CameraFault(state.FROZEN if self._node.exists() else state.UNPLUGGED)
+        return CameraFault(self.frozen if self._node.exists() else state.UNPLUGGED)
 
     def _find(self) -> Path:
         if self._wanted.startswith("/"):
@@ -137,6 +138,8 @@ class UsbCamera(Driver):
             nodes = [node for node in nodes if _stable_id(node) == self._wanted] or nodes
         if len(nodes) > 1:
             raise absent(Message("Several cameras are plugged in. Run `endgrain cameras` and choose one."))
+        if not nodes and self._was_found:
+            raise CameraFault(state.UNPLUGGED)
         if not nodes and self._wanted:
             raise absent(Message("The camera {name} is not plugged in. Plug it in.", {"name": self._wanted}))
         if not nodes:

@@ -1,0 +1,154 @@
+"""The real installer, under a root of its own. Whatever would change this machine is a fake that records its call."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="stations run Linux")
+
+PROJECT = Path(__file__).parents[2]
+FAKED = "id apt-get apt-cache dpkg getent groupadd useradd usermod chown visudo systemctl sync sudo".split()  # noqa: SIM905
+FAKE = """#!/bin/sh
+name=${0##*/}
+echo "$name $*" >>"$DESTDIR/calls"
+case "$name $*" in
+"id -u") echo "${FAKE_UID:-0}" ;;
+"id -un") echo ana ;;
+"id -nG") echo "$FAKE_GROUPS" ;;
+"dpkg "*) echo "${FAKE_ARCHITECTURE:-arm64}" ;;
+"getent "*" endgrain") grep -q "^useradd" "$DESTDIR/calls" ;;
+"getent "*) [ "$2" != nobody-here ] ;;
+"python3 -m venv "*) for last; do :; done; mkdir -p "$last/bin" && ln -sf "$0" "$last/bin/python" ;;
+"python -m pip "*) for last; do :; done; cp "$last/constraints.txt" "${0%/*}"; exit "${FAKE_PIP_STATUS:-0}" ;;
+esac
+"""
+
+
+class Machine:
+    def __init__(self, folder):
+        self.root, self.checkout, self._fakes = folder / "root", folder / "end grain", folder / "fakes"
+        for made in ("etc", "usr/bin", "run/systemd/system"):
+            (self.root / made).mkdir(parents=True)
+        self._fakes.mkdir()
+        for fake in (*(self._fakes / name for name in FAKED), self.root / "usr/bin/python3"):
+            fake.write_text(FAKE)
+            fake.chmod(0o755)
+        shutil.copytree(PROJECT / "systemd", self.checkout / "systemd")
+        for name in (
+            "pyproject.toml",
+            "README.md",
+            "edge_app/settings.toml",
+            "export/__init__.py",
+            "models/__init__.py",
+        ):
+            (self.checkout / name).parent.mkdir(exist_ok=True)
+            shutil.copy(PROJECT / name, self.checkout / name)
+        self.become("bookworm")
+        self.current, self.state = self.root / "opt/endgrain/current", self.root / "var/lib/endgrain"
+
+    def become(self, codename):
+        (self.root / "etc/os-release").write_text(f"ID=debian\nVERSION_CODENAME={codename}\n")
+
+    def change_source(self):
+        with (self.checkout / "export/__init__.py").open("a") as source:
+            source.write("# newer\n")
+
+    def run(self, *arguments, script="install.sh", **variables):
+        variables |= {"DESTDIR": str(self.root), "PATH": f"{self._fakes}:{os.environ['PATH']}", "SUDO_USER": "ana"}
+        command = [self.checkout / "systemd" / script, *arguments]
+        return subprocess.run(command, env=variables, capture_output=True, text=True)
+
+    def calls(self, start):
+        return [call for call in (self.root / "calls").read_text().splitlines() if call.startswith(start)]
+
+    def files(self):
+        paths = [path for path in self.root.rglob("*") if path.name != "calls"]
+        return {path: (path.stat().st_mode, path.is_file() and path.read_bytes()) for path in paths}
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)
+
+
+@pytest.mark.parametrize(("codename", "numpy"), [("bookworm", "numpy==1.24."), ("trixie", "numpy==2.2.")])
+def test_installs_with_the_numpy_of_the_system(machine, codename, numpy):
+    machine.become(codename)
+    assert machine.run().returncode == 0
+    assert numpy in (machine.current / "bin/constraints.txt").read_text()
+    assert "python3-picamera2 python3-lgpio" in machine.calls("apt-get install")[0]
+    assert "--system-site-packages" in machine.calls("python3 -m venv")[0]
+    assert "usermod --append --groups endgrain ana" in machine.calls("usermod")
+    assert machine.calls("systemctl restart") == [
+        "systemctl restart endgrain.service endgrain-sync.timer endgrain-backup.timer"
+    ]
+    assert machine.state.stat().st_mode & 0o7777 == 0o750
+    assert len(list((machine.root / "etc/systemd/system").iterdir())) == 5
+
+
+def test_running_it_again_changes_nothing(machine):
+    machine.run()
+    (machine.state / "settings.toml").write_text("mine")
+    before = machine.files()
+    assert machine.run().returncode == 0
+    assert machine.files() == before
+    assert len(machine.calls("useradd")) == len(machine.calls("python -m pip")) == 1
+
+
+def test_an_upgrade_keeps_only_the_version_before(machine):
+    versions = []
+    for _ in range(3):
+        machine.change_source()
+        assert machine.run().returncode == 0
+        versions.append(machine.current.resolve())
+    assert len(set(versions)) == 3
+    assert set(versions[0].parent.iterdir()) == set(versions[1:])
+
+
+def test_a_failed_upgrade_leaves_the_station_as_it_was(machine):
+    machine.run()
+    before = machine.files()
+    machine.change_source()
+    assert "could not be installed" in machine.run(FAKE_PIP_STATUS="1").stderr
+    assert machine.files() == before
+    assert len(machine.calls("systemctl restart")) == 1
+
+
+def test_uninstalling_keeps_the_records_and_nothing_else(machine):
+    machine.run()
+    (machine.state / "log.sqlite").write_text("evidence")
+    for _ in range(2):
+        assert machine.run("--uninstall").returncode == 0
+    left = {path.name for path in machine.files() if path.is_file()}
+    assert left == {"os-release", "python3", "log.sqlite", "settings.toml"}
+    assert "systemctl stop endgrain.service" in machine.calls("systemctl")
+
+
+@pytest.mark.parametrize(
+    ("codename", "arguments", "variables", "cause"),
+    [
+        ("bullseye", [], {}, "Bookworm or Trixie"),
+        ("bookworm", [], {"FAKE_ARCHITECTURE": "armhf"}, "64-bit"),
+        ("bookworm", [], {"FAKE_UID": "1000"}, "with sudo"),
+        ("bookworm", ["nobody-here"], {}, "no user 'nobody-here'"),
+        ("bookworm", ["--purge"], {}, "usage"),
+    ],
+)
+def test_refuses_before_changing_anything(machine, codename, arguments, variables, cause):
+    machine.become(codename)
+    before = machine.files()
+    refused = machine.run(*arguments, **variables)
+    assert refused.returncode != 0
+    assert cause in refused.stderr
+    assert machine.files() == before
+
+
+def test_only_officers_are_switched_to_the_station_user(machine):
+    assert "adduser ana endgrain" in machine.run("doctor", script="endgrain", FAKE_GROUPS="ana video").stderr
+    assert machine.calls("sudo") == []
+    machine.run("doctor", script="endgrain", FAKE_GROUPS="ana endgrain")
+    assert machine.calls("sudo") == ["sudo -u endgrain /usr/local/bin/endgrain doctor"]
