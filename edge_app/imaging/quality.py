@@ -6,7 +6,7 @@ from enum import StrEnum
 import cv2
 import numpy as np
 
-from edge_app.arrays import Image
+from edge_app.arrays import Floats, Image
 from edge_app.text import Message
 
 SMALLEST_SIDE = 96
@@ -97,7 +97,8 @@ def _noise(grey: Image) -> float:
 
 def _detail(grey: Image, noise: float) -> list[float]:
     """The Laplacian's spread at a half, a quarter and an eighth of the size, less what the noise put there."""
-    level, spreads = grey.astype(np.float32), []
+    level: Floats = grey.astype(np.float32)
+    spreads = []
     for gain in _NOISE_GAINS:
         level = cv2.pyrDown(level)
         spread = cv2.meanStdDev(cv2.Laplacian(level, -1)[1:-1, 1:-1])[1].item()

@@ -15,7 +15,7 @@ from edge_app.arrays import Flags, Floats, Image
 from edge_app.errors import ImageError
 from edge_app.text import Message
 
-NO_RULER = Message("No ruler is seen. Show at least three millimetre marks and their tips, sharp and evenly lit.")
+NO_RULER = Message("No ruler is seen. Show at least four millimetre marks and their tips, sharp and evenly lit.")
 
 _WORKING_SIDE = 800
 _STRIP = 5  # Pixels, as is the next.
@@ -109,22 +109,26 @@ def _millimetre(strips: _Strips, row: _Row) -> float | None:
     columns = row.centres.round().astype(int)
     # Both are `[strip, mark]`. A line that has only curved aside is neither.
     present = strips.darkness[:, columns] > row.contrast / 2
+    for outward in (present[row.strip :], present[row.strip :: -1]):
+        np.logical_and.accumulate(outward, out=outward)  # A numeral in line with a mark is no part of it.
     nearby = cv2.dilate(np.nan_to_num(strips.darkness), np.ones((1, int(row.pitch / 2) * 2 + 1), np.uint8))
     between = (columns[:-1] + columns[1:]) // 2
     backdrop = np.interp(columns, between, strips.brightness[row.strip, between])
-    gone = (nearby[:, columns] < row.contrast / 3) & (np.abs(strips.brightness[:, columns] / backdrop - 1) < 0.15)
+    gone = (nearby[:, columns] < row.contrast / 3) & (np.abs(strips.brightness[:, columns] / backdrop - 1) < 0.2)
 
     straight = present.mean(axis=1) > 0.7
     if straight.sum() * _STRIP < _SHORTEST_MARK * row.pitch:
         return None
+    millimetre = row.pitch
     if (long := _every_other(present, gone)) is not None:
-        inches = _every_other(present[:, long::2], gone[:, long::2]) is not None
-        return None if inches or len(columns) < 2 * _FEWEST_MARKS - 1 else 2 * row.pitch
+        millimetre, present, gone = 2 * row.pitch, present[:, long::2], gone[:, long::2]
+        if _every_other(present, gone) is not None:  # Only inches are halved again.
+            return None
     # Two neighbours that end together, with bare ruler beyond, are both whole millimetres.
     both_present, both_gone = present[:, 1:] & present[:, :-1], gone[:, 1:] & gone[:, :-1]
     step = 2 + int(0.1 * row.pitch / _STRIP)
     tips = (both_present[step:] & both_gone[:-step]) | (both_present[:-step] & both_gone[step:])
-    return row.pitch if tips.any(axis=0).mean() >= 0.4 else None
+    return millimetre if tips.any(axis=0).sum() >= max(1, tips.shape[1] // 3) else None
 
 
 def _every_other(present: Flags, gone: Flags) -> int | None:

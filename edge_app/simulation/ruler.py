@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from edge_app.arrays import Image
+from edge_app.arrays import Floats, Image
 from edge_app.simulation.wood import FIELD_WIDTH_MM, HEIGHT, WIDTH
 
 _EDGE = -1.0  # Where the rule begins, in millimetres below the middle of the frame.
@@ -21,5 +21,7 @@ def draw_ruler(field_width_mm: float = FIELD_WIDTH_MM, angle: float = 7, *, halv
     for spacing, length in (_MARK_LENGTHS | ({0.5: 0.9} if halves else {})).items():
         beside = np.abs(along - spacing * np.round(along / spacing))
         ink = np.maximum(ink, np.minimum(_MARK_WIDTH / 2 - beside, length - inward) / pixel + 0.5)
-    grey = np.where(inward < 0, 70, 190 - 150 * ink.clip(0, 1)) + np.random.default_rng(0).normal(0, 6, place.shape)
+    grey: Floats = np.where(inward < 0, 70, 190 - 150 * ink.clip(0, 1)) + np.random.default_rng(0).normal(
+        0, 6, place.shape
+    )
     return cv2.cvtColor(cv2.GaussianBlur(grey, (0, 0), 0.8).astype(np.uint8), cv2.COLOR_GRAY2BGR)

@@ -166,8 +166,8 @@ def _photograph(shades: Floats, colour: Floats, random: Generator) -> Image:
         cv2.resize(field.astype(np.float32), (WIDTH, HEIGHT), interpolation=cv2.INTER_CUBIC)
         for field in (*shifts, lamp)
     )
-    right += np.arange(_MARGIN, _MARGIN + WIDTH, dtype=np.float32)
-    down += np.arange(_MARGIN, _MARGIN + HEIGHT, dtype=np.float32)[:, None]
+    right = right + np.arange(_MARGIN, _MARGIN + WIDTH, dtype=np.float32)
+    down = down + np.arange(_MARGIN, _MARGIN + HEIGHT, dtype=np.float32)[:, None]
     bent = cv2.remap(shades, right, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
     grain = random.integers(-2, 3, bent.shape, np.int8)
     percent = cv2.convertScaleAbs(cv2.GaussianBlur(bent, (3, 3), 0.55) * light + grain)

@@ -1,0 +1,158 @@
+import io
+import os
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import PIL.Image
+import PIL.ImageOps
+import pytest
+
+from edge_app.errors import ImageError
+from edge_app.imaging.load import decode_image, encode_jpeg, encode_png, image_hash, load_image
+from edge_app.limits import IMAGE_BYTES
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:PIL")  # pytest sets aside the module's own filter.
+
+NOISE = np.random.default_rng(0).integers(0, 256, (48, 64, 3), np.uint8)
+BGR = cv2.normalize(cv2.GaussianBlur(NOISE, (0, 0), 4), None, 0, 255, cv2.NORM_MINMAX)
+RGB = PIL.Image.fromarray(BGR[..., ::-1].copy())
+SAVING = {
+    "JPEG": {"quality": 100, "subsampling": 0},
+    "PNG": {},
+    "TIFF": {},
+    "BMP": {},
+    "WEBP": {"lossless": True, "exact": True},
+}
+
+
+def saved(picture, kind, **options):
+    file = io.BytesIO()
+    picture.save(file, kind, **SAVING[kind], **options)
+    return file.getvalue()
+
+
+def assert_decodes_to(content, picture, kind):
+    decoded = decode_image(content, "picture")
+    assert decoded.dtype == np.uint8
+    assert decoded.flags.c_contiguous and decoded.flags.writeable
+    expected = np.asarray(picture.convert("RGB"))[..., ::-1]
+    np.testing.assert_allclose(decoded.astype(int), expected, atol=4 if kind == "JPEG" else 0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode"),
+    [(kind, mode) for kind in SAVING for mode in ("RGB", "L")]
+    + [(kind, mode) for kind in ("PNG", "TIFF", "BMP") for mode in ("P", "1")]
+    + [(kind, "RGBA") for kind in ("PNG", "TIFF", "BMP", "WEBP")]
+    + [("PNG", "LA"), ("TIFF", "LA"), ("JPEG", "CMYK"), ("TIFF", "CMYK")],
+)
+def test_every_format_and_mode_gives_the_same_pixels(kind, mode):
+    picture = RGB.convert(mode)
+    if mode.endswith("A"):
+        picture.putalpha(128)
+    assert_decodes_to(saved(picture, kind), picture, kind)
+
+
+@pytest.mark.parametrize("compression", ["tiff_lzw", "tiff_adobe_deflate", "packbits"])
+def test_compressed_tiff(compression):
+    assert_decodes_to(saved(RGB, "TIFF", compression=compression), RGB, "TIFF")
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+@pytest.mark.parametrize("factor", [1, 4, 16, 4095 / 255, 64, 256, 257])
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_deep_pictures_come_down_to_eight_bits(suffix, factor, channels):
+    expected = BGR if channels > 1 else np.dstack([BGR[..., 1]] * 3)
+    deep = np.dstack([(expected * float(factor)).round(), np.full(BGR.shape[:2], 65535)]).astype(np.uint16)
+    content = cv2.imencode(suffix, deep[..., :channels].copy())[1].tobytes()
+    np.testing.assert_array_equal(decode_image(content, "deep"), expected)
+
+
+@pytest.mark.parametrize(
+    ("kind", "mode"),
+    [("JPEG", "RGB"), ("JPEG", "CMYK"), ("PNG", "RGB"), ("WEBP", "RGB"), ("TIFF", "RGB"), ("TIFF", "RGBA")],
+)
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation_is_applied_once(kind, mode, orientation):
+    picture = RGB.convert(mode)
+    picture.getexif()[274] = orientation
+    assert_decodes_to(saved(picture, kind, exif=picture.getexif()), PIL.ImageOps.exif_transpose(picture), kind)
+
+
+@pytest.mark.parametrize("exif", [b"Exif\0\0garbage!", b"Exif\0\0II*\0", b"Exif\0\0II*\0\xff\xff\0\0"])
+def test_broken_exif_does_not_spoil_sound_pixels(exif):
+    assert_decodes_to(saved(RGB, "JPEG", exif=exif), RGB, "JPEG")
+
+
+def test_jpeg_may_have_data_after_its_end():
+    assert_decodes_to(saved(RGB, "JPEG") + b"a phone's video clip", RGB, "JPEG")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [saved(RGB, kind) for kind in SAVING]
+    + [saved(RGB, "JPEG", progressive=True), saved(RGB.convert("CMYK"), "JPEG"), saved(RGB.convert("RGBA"), "TIFF")]
+    + [saved(RGB, "TIFF", compression="tiff_lzw"), saved(RGB.convert("L"), "TIFF")],
+    ids=len,
+)
+def test_a_truncated_picture_is_an_error(content, capfd):
+    for length in [*range(1, 200, 7), *range(200, len(content) - 100, 97)]:
+        with pytest.raises(ImageError, match=r"half\.img .*cut short"):
+            decode_image(content[:length], "half.img")
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_half_copied_jpeg_padded_with_zeros_is_an_error():
+    content = saved(RGB, "JPEG", comment=b"a thumbnail ends \xff\xd9")
+    with pytest.raises(ImageError, match="cut short"):
+        decode_image(content[: len(content) // 2].ljust(len(content), b"\0"), "half.jpg")
+
+
+def test_too_many_pixels_are_refused_from_the_header():
+    content = saved(RGB, "PNG")
+    header = b"IHDR" + struct.pack(">II", 20_000, 10_000) + content[24:29]
+    with pytest.raises(ImageError, match=r"20000×10000 .* 120 megapixels"):
+        decode_image(content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:], "vast.png")
+
+
+def test_too_long_a_file_is_refused(tmp_path):
+    path = tmp_path / "long.tif"
+    path.touch()
+    os.truncate(path, IMAGE_BYTES + 1)
+    with pytest.raises(ImageError, match="limit is 400 MB"):
+        load_image(path)
+
+
+def test_floating_point_pictures_say_how_to_save_them():
+    with pytest.raises(ImageError, match="8 or 16 bits"):
+        decode_image(saved(RGB.convert("F"), "TIFF"), "float.tif")
+
+
+@pytest.mark.parametrize("name", ["Ipê roxo 1.PNG", "really a png.jpg", os.fsdecode(b"latin-\xe9.png")])
+def test_any_name_will_do(tmp_path, name):
+    (tmp_path / name).write_bytes(encode_png(BGR))
+    np.testing.assert_array_equal(load_image(tmp_path / name), BGR)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("absent.jpg", "No such file"), ("", "not a file"), ("empty", "empty"), ("notes", "not a JPEG"), ("a\0", "name")],
+)
+def test_errors_name_the_cause(tmp_path, name, cause):
+    (tmp_path / "empty").touch()
+    (tmp_path / "notes").write_text("Bought at the sawmill")
+    with pytest.raises(ImageError, match=cause):
+        load_image(tmp_path / name)
+
+
+def test_jpeg_round_trip_is_close():
+    assert np.abs(decode_image(encode_jpeg(BGR), "frame").astype(int) - BGR).mean() < 5
+
+
+def test_hash_follows_pixels_and_shape_not_memory_layout():
+    changed = BGR.copy()
+    changed[-1, -1, -1] ^= 1
+    assert image_hash(np.asfortranarray(BGR)) == image_hash(BGR)
+    assert len({image_hash(BGR), image_hash(changed), image_hash(BGR.reshape(64, 48, 3))}) == 3
