@@ -74,7 +74,7 @@ def assess(image: Image) -> Quality:
     fine, middle, coarse = _detail(grey, noise)
 
     # Compressed noise is no longer white and passes for detail, the more so the finer the level.
-    blank = max(fine / 2.5, middle / 1.5, coarse) < _LEAST_DETAIL + _NOISE_DOUBT * noise
+    blank = max(fine / 3.5, middle / 1.5, coarse) < _LEAST_DETAIL + _NOISE_DOUBT * noise
     sharpness = 0.0 if blank else fine / max(middle, _LEAST_DETAIL)
     if not blank and middle < _LEAST_SHARPNESS * coarse:  # So blurred that any fine detail is compressed noise.
         sharpness = min(sharpness, middle / coarse)

@@ -20,6 +20,7 @@ UNUSABLE = {
     "plain": (lambda: PAPER, Fault.BLANK),
     "vignetted": (lambda: eight_bits(PAPER * (1 - 0.3 * squared_radius(PAPER))), Fault.BLANK),
     "compressed noise": (lambda: compressed(noisy(PAPER, 8)), Fault.BLANK),
+    "compressed noise, small frame": (lambda: compressed(noisy(PAPER[:299, :299], 8)), Fault.BLANK),
     "static": (lambda: noisy(PAPER, 35), Fault.BLANK),
     "thumbnail": (lambda: WOOD[:64, :64], Fault.TOO_SMALL),
     "one line": (lambda: WOOD[:1], Fault.TOO_SMALL),
