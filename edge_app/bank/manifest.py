@@ -34,8 +34,8 @@ class Setup(Section, frozen=True):
 
 class ExtractorSettings(Section, frozen=True):
     kind: str
-    side: Annotated[int, msgspec.Meta(ge=32, le=4096)] | None = None
-    """The working resolution; none keeps the picture's own."""
+    side: Annotated[int, msgspec.Meta(ge=32, le=4096)]
+    """The working resolution: the side of a square with as many pixels."""
     options: dict[str, int] = {}
     graph: Part | None = None
 
@@ -51,9 +51,13 @@ class Model(Section, frozen=True):
 
     pool: str
     seed: int
-    extractors: tuple[ExtractorSettings, ...]
+    aspect: Annotated[float, msgspec.Meta(gt=0)]
+    """The references' usual width over height."""
+    extractors: Annotated[tuple[ExtractorSettings, ...], msgspec.Meta(min_length=1)]
     altered_copies: Annotated[int, msgspec.Meta(ge=0, le=100)]
-    descriptors: tuple[DescriptorParts, ...]
+    descriptors: Annotated[tuple[DescriptorParts, ...], msgspec.Meta(min_length=1)]
+    as_published: bool
+    """The 2015 paper's way: vectors scaled but not whitened, and the best of all references as a species' score."""
     selector: str
     validation_pairs: Part | None = None
 
@@ -64,10 +68,14 @@ class Species(Section, frozen=True):
     label: str
     images: int
     specimens: int
+    """Images that came without a specimen id count as one specimen between them."""
     vectors: Part
     pictures: tuple[Part, ...]
     """A few references, as small JPEG files."""
+    enrolled: bool = False
+    """It came after the model was frozen."""
     local: bool = False
+    """Some of its references were added at a station."""
 
 
 class Reliability(Section, frozen=True):
@@ -103,7 +111,7 @@ class Manifest(Section, frozen=True):
     setup: Setup
     model: Model
     calibration: Part
-    species: tuple[Species, ...]
+    species: Annotated[tuple[Species, ...], msgspec.Meta(min_length=2)]
     tables: dict[str, Part]
     """Taxonomy and CITES, by file name."""
     known_answers: Part | None

@@ -15,7 +15,7 @@ class Comparison:
     differences: tuple[Floats, ...]
     """For each descriptor, `[pair, dimension]`: |frame − reference|."""
     competence: Floats
-    """`[descriptor, pair]`: how well each descriptor recognises the pair's reference, its specimen left out."""
+    """`[descriptor, neighbour]`: how well each recognises the frame's nearest references, their specimens left out."""
 
 
 @dataclass(frozen=True)

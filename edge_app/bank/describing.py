@@ -1,0 +1,72 @@
+"""Reference images on their way into a bank. Building, updating and enrolling all come through here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge_app.arrays import Floats, Image
+from edge_app.bank.datasets import Reference
+from edge_app.bank.references import UNNAMED, Row
+from edge_app.descriptors.registry import Describer
+from edge_app.errors import ImageError
+from edge_app.imaging.alter import altered, field_conditions
+from edge_app.imaging.load import encode_jpeg, image_hash, load_image
+from edge_app.imaging.overlap import keypoints, overlap_groups
+from edge_app.imaging.prepare import at_most
+from edge_app.imaging.quality import assess
+from edge_app.recognition.whitening import Whitening
+
+_PICTURE_SIDE = 280
+ALTERING_MARGIN = 1.4
+"""Copies are altered this much above the working resolution, as a camera's faults come before it is reduced."""
+
+
+@dataclass(frozen=True)
+class Described:
+    image: str
+    """The hash of its pixels."""
+    views: Mapping[str, Floats]
+    """For each descriptor, `[view, dimension]`: the image itself, then its altered copies."""
+    picture: bytes
+
+
+def describe_reference(reference: Reference, describer: Describer, copies: int, seed: int) -> Described:
+    """Raises `ImageError` for a file that cannot be read, or a picture that a station would ask to have retaken."""
+    image = load_image(reference.path)
+    if hint := assess(image).hint:
+        raise ImageError(f"{reference.path} cannot be a reference. {hint}")
+    return describe_image(image, describer, copies, seed)
+
+
+def describe_image(image: Image, describer: Describer, copies: int, seed: int) -> Described:
+    """The copies depend on the pixels and the seed alone, so an image gives the same vectors whenever it comes."""
+    digest = image_hash(image)
+    random = np.random.default_rng([seed, int(digest, 16)])
+    source = at_most(image, ALTERING_MARGIN * describer.side)
+    pictures = [image, *(altered(source, conditions, random) for conditions in field_conditions(copies, random))]
+    vectors = [describer(at_most(picture, describer.side)) for picture in pictures]
+    views = {name: np.array([each[name] for each in vectors], np.float32) for name in vectors[0]}
+    return Described(digest, views, encode_jpeg(at_most(source, _PICTURE_SIDE), 80))
+
+
+def specimen_ids(references: Sequence[Reference], hashes: Sequence[str]) -> list[str]:
+    """An id for each image of one species. Images without one share an id where their fields of view overlap."""
+    unnamed = [place for place, reference in enumerate(references) if reference.specimen is None]
+    groups = overlap_groups([keypoints(load_image(references[place].path)) for place in unnamed])
+    ids = [reference.specimen or "" for reference in references]
+    for place, group in zip(unnamed, groups, strict=True):
+        ids[place] = UNNAMED + hashes[unnamed[groups.index(group)]][:8]
+    return ids
+
+
+def reference_vectors(whitening: Whitening, views: Floats) -> Floats:
+    """`[..., dimension]` from whitened `[..., view, dimension]`."""
+    return whitening.normalised(views.mean(axis=-2))
+
+
+def reference_row(reference: Reference, specimen: str, described: Described, whitening: Whitening) -> Row:
+    views = whitening(described.views)
+    name = reference.path.name.encode(errors="replace").decode()
+    vector = reference_vectors(whitening, views.vector)
+    return Row(described.image, name, specimen, "", vector, views.vector[0], float(views.strangeness[0]))

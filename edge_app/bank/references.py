@@ -1,0 +1,72 @@
+"""A species' part of a bank: one row for each reference image."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge_app.arrays import Floats
+from edge_app.bank.bank import Bank, NewParts
+from edge_app.bank.manifest import Species
+from edge_app.bank.npy import decode_array, encode_array
+from edge_app.errors import BankError
+
+UNNAMED = "~"
+"""Starts the id of a group of overlapping images whose specimen is not known."""
+PICTURES = 3
+
+
+class Row(NamedTuple):
+    image: str
+    """The hash of its pixels."""
+    name: str
+    specimen: str
+    picture: str
+    """The hash of the part that shows it, if one does."""
+    reference: Floats
+    """Whitened: the mean of the image and its altered copies."""
+    probe: Floats
+    """Whitened: the image alone, kept to measure the bank again after an update."""
+    strangeness: float
+
+
+def count_specimens(ids: Iterable[str]) -> int:
+    """Images without an id may all be of one tree."""
+    return len({UNNAMED if each.startswith(UNNAMED) else each for each in ids})
+
+
+def read_references(bank: Bank, species: Species, width: int) -> NDArray[Any]:
+    """A structured array with the fields of `Row`."""
+    table = decode_array(bank.read(species.vectors))
+    if table.dtype.names != Row._fields or not table.size or table["reference"].shape[1:] != (width,):
+        raise BankError(f"the references of {species.label} do not fit the bank's model")
+    return table
+
+
+def read_rows(bank: Bank, species: Species, width: int) -> list[Row]:
+    return [Row(*row) for row in read_references(bank, species, width).tolist()]
+
+
+def write_species(
+    label: str, rows: Iterable[Row], pictures: Mapping[str, bytes], parts: NewParts, *, enrolled: bool, local: bool
+) -> Species:
+    """`pictures` holds JPEG files by their row's `image`. A few are kept, of as many specimens as can be."""
+    rows = sorted(rows, key=lambda row: (row.specimen, row.image))
+    shown = [row for row in rows if row.image in pictures]
+    shown = list({row.image: row for row in (*{row.specimen: row for row in shown}.values(), *shown)}.values())
+    kept = {row.image: parts.add(pictures[row.image]) for row in shown[:PICTURES]}
+    rows = [row._replace(picture=kept[row.image].sha256 if row.image in kept else "") for row in rows]
+
+    name, specimen = (f"<U{max(len(getattr(row, field)) for row in rows)}" for field in ("name", "specimen"))
+    vector = np.dtype(("<f2", len(rows[0].reference)))
+    layout = np.dtype({"names": Row._fields, "formats": ["<U64", name, specimen, "<U64", vector, vector, "<f4"]})
+    return Species(
+        label=label,
+        images=len(rows),
+        specimens=count_specimens(row.specimen for row in rows),
+        vectors=parts.add(encode_array(np.array([tuple(row) for row in rows], layout))),
+        pictures=tuple(kept.values()),
+        enrolled=enrolled,
+        local=local,
+    )

@@ -1,0 +1,54 @@
+"""`endgrain identify`: findings for image files."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge_app.cli.assembly import say
+from edge_app.errors import UsageError
+
+app = typer.Typer()
+
+
+@app.command()
+def identify(
+    images: Annotated[list[Path] | None, typer.Argument(help="Pictures, each of its own specimen.")] = None,
+    batch: Annotated[
+        Path | None, typer.Option(help="A CSV with path and optionally declared, specimen, origin and form.")
+    ] = None,
+    bank: Annotated[Path | None, typer.Option(help="A bank file to use in place of the installed bank.")] = None,
+    declared: Annotated[list[str] | None, typer.Option(help="A name on the papers. May be repeated.")] = None,
+    origin: Annotated[list[str] | None, typer.Option(help="A country of harvest. May be repeated.")] = None,
+    form: Annotated[str | None, typer.Option(help="The product form, such as logs or sawn wood.")] = None,
+    field_width: Annotated[float | None, typer.Option(help="The width of wood in each picture, in mm.")] = None,
+    one_specimen: Annotated[bool, typer.Option("--one-specimen", help="Fuse the pictures into one finding.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a result.")] = False,
+    no_log: Annotated[bool, typer.Option("--no-log", help="Keep no record.")] = False,
+) -> None:
+    """Identify the wood in image files, and check it against what was declared."""
+    if not images and not batch:
+        raise UsageError("give at least one image, or a CSV of them with --batch")
+    if field_width is not None and not 0 < field_width < float("inf"):
+        raise UsageError("--field-width must be a number of millimetres above zero")
+
+    from edge_app.bank.installed import bank_to_use
+    from edge_app.cli.batch import BatchItem, read_batch
+    from edge_app.cli.identifying import FileJudge, finding_lines
+    from edge_app.recognition.finding import Declaration, Outcome
+
+    usual = Declaration(tuple(declared or ()), tuple(origin or ()), form)
+    groups = [tuple(images)] if images and one_specimen else [(image,) for image in images or ()]
+    items = [BatchItem(paths, usual, None) for paths in groups] + (read_batch(batch) if batch else [])
+    judge = FileJudge(bank_to_use(bank), usual, field_width, logged=not no_log)
+    all_read = True
+    for item in items:
+        finding, record = judge(item)
+        all_read &= finding.outcome is not Outcome.ERROR
+        if as_json:
+            source = {"paths": [str(path) for path in item.paths], "specimen": item.specimen, "record": record}
+            print(json.dumps(finding.plain() | source), flush=True)
+        else:
+            say("\n".join(finding_lines(item, finding, record)) + "\n")
+    raise typer.Exit(0 if all_read else 1)

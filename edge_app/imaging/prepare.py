@@ -1,0 +1,79 @@
+"""Bringing a picture to the size, scale, direction and lighting that an extractor expects."""
+
+import math
+
+import cv2
+import numpy as np
+
+from edge_app.arrays import Floats, Image
+
+# A frame's field over the references'. Below, too little wood is seen; above, too few pixels are left of it.
+NARROWEST_FIELD, WIDEST_FIELD = 0.6, 2.5
+
+
+def side_of(image: Image) -> float:
+    """The side of a square with as many pixels. Unlike width or height, it hardly changes with a frame's shape."""
+    return math.sqrt(image.shape[0] * image.shape[1])
+
+
+def resized(image: Image, side: float) -> Image:
+    """The picture at a working resolution, in much the same time however large it is."""
+    shrinkage = side_of(image) / side
+    width, height = (max(1, round(length / shrinkage)) for length in image.shape[1::-1])
+    if shrinkage <= 1.25:
+        return cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC)
+    # Averaging is fast only when it halves, so first sample to a size that halves to the one wanted.
+    factor = 2 if shrinkage < 4 else 4
+    image = cv2.resize(image, (factor * width, factor * height), interpolation=cv2.INTER_LINEAR)
+    while image.shape[1] > width:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return image
+
+
+def at_most(image: Image, side: float) -> Image:
+    return resized(image, side) if side_of(image) > side else image
+
+
+def matched_field(image: Image, field_ratio: float) -> Image:
+    """Crop a frame that shows `field_ratio` times the references' field; mirror out one that shows less."""
+    height, width = image.shape[:2]
+    rows, columns = (round(abs(length / field_ratio - length) / 2) for length in (height, width))
+    if field_ratio >= 1:
+        return image[rows : height - rows, columns : width - columns]
+    return cv2.copyMakeBorder(image, rows, rows, columns, columns, cv2.BORDER_REFLECT)
+
+
+def turned(image: Image, degrees: float, zoom: float = 1.0) -> Image:
+    """Turned about its centre, with the corners filled by mirroring."""
+    height, width = image.shape[:2]
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, zoom)
+    return cv2.warpAffine(image, turn, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+
+
+def upright(image: Image) -> Image:
+    """Turned so that its strongest lines, the rays or else the rings, run from top to bottom."""
+    grey = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32), (0, 0), 0.8)
+    across, down = cv2.Scharr(grey, -1, 1, 0), cv2.Scharr(grey, -1, 0, 1)
+    # Only the central disc shows the same wood at every angle; dividing by strength keeps one crack from deciding.
+    height, width = grey.shape
+    disc = cv2.circle(np.zeros_like(grey), (width // 2, height // 2), min(height, width) // 2, (1.0,), -1)
+    weight = disc / (cv2.magnitude(across, down) + 1e-3)
+    angle = math.atan2((2 * across * down * weight).sum(), ((across * across - down * down) * weight).sum()) / 2
+    return turned(image, math.degrees(angle))
+
+
+def evenly_lit(image: Image) -> Floats:
+    """`[3, height, width]` in red, green, blue order, at zero mean and unit contrast.
+
+    Dividing each colour by its own blur removes exposure, vignetting and colour cast, and keeps the differences in
+    colour between tissues.
+    """
+    height, width = image.shape[:2]
+    planes = np.empty((3, height, width), np.float32)
+    for plane, colour in zip(planes, cv2.split(image)[::-1], strict=True):
+        plane[:] = colour
+        light = cv2.resize(plane, (max(1, width // 8), max(1, height // 8)), interpolation=cv2.INTER_AREA)
+        plane /= cv2.resize(cv2.GaussianBlur(light, (0, 0), side_of(image) / 64) + 4, (width, height))
+        plane -= plane.mean()
+    planes /= planes.std() + 1e-6
+    return planes

@@ -1,0 +1,79 @@
+"""From scores to probabilities, "none of these" among them, and how probable is sure.
+
+Nothing here belongs to one species, so a calibration holds for species that are enrolled later.
+"""
+
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+
+from edge_app.arrays import Flags, Floats, Integers
+from edge_app.recognition.selection.fixed import probability
+
+CAUTION = 2.0
+"""A class of one specimen needs this many times the usual odds, since nothing shows how its trees vary."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that a probability depends on. The arrays run over the shortlist."""
+
+    classes: Integers
+    scores: Floats
+    specimens: Integers
+    enrolled: Flags
+    strangeness: float
+    captures: int = 1
+
+    def signs(self) -> Floats:
+        """What speaks for the wood being in the bank at all, each the more the larger it is."""
+        order = np.argsort(-self.scores, kind="stable")
+        best, ranked = order[0], self.scores[order]
+        rivals = ranked[1:5] if len(ranked) > 1 else ranked
+        return np.array(
+            [
+                ranked[0],
+                ranked[0] - rivals[0],
+                ranked[0] - rivals.mean(),
+                -self.strangeness,
+                -1 / self.specimens[best],
+                -float(self.enrolled[best]),
+            ]
+        )
+
+
+class Calibration(msgspec.Struct, frozen=True, kw_only=True):
+    sharpness: float
+    """Turns differences between scores into log-odds between classes."""
+    sign_weights: tuple[float, float, float, float, float, float]
+    offset: float
+    """With `sign_weights`, gives the log-odds that the wood is in the bank."""
+    capture_gain: float
+    """How much firmer all log-odds grow with many captures."""
+    strangest: float
+    """Beyond this, a picture is not of the kind that the bank was made from."""
+    least_score: float
+    """No class is sure below this. It guards small banks, which have met few strangers."""
+    sure: float
+    sure_enrolled: float
+    """The probability that is sure, for a class that the model was fitted on and for one enrolled later."""
+    accuses: bool
+    """False where no species had a second specimen, so that the risk of accusing honest wood is unknown."""
+
+    def probabilities(self, evidence: Evidence) -> Floats:
+        """One for each class of the shortlist. What they leave of 1 is for none of them."""
+        if evidence.strangeness > self.strangest:
+            return np.zeros(len(evidence.classes))
+        firmness = 1 + self.capture_gain * (1 - 1 / evidence.captures)
+        odds = np.exp(firmness * self.sharpness * (evidence.scores - evidence.scores.max()))
+        in_bank = probability(firmness * (evidence.signs() @ self.sign_weights + self.offset))
+        return np.asarray(in_bank * odds / odds.sum())
+
+    def bar(self, evidence: Evidence, *, cautious: bool = False) -> float:
+        """The probability at which a statement that rests on the best class is sure."""
+        best = evidence.scores.argmax()
+        if evidence.scores[best] < self.least_score:
+            return np.inf
+        sure = self.sure_enrolled if evidence.enrolled[best] else self.sure
+        return 1 - (1 - sure) / (CAUTION if cautious or evidence.specimens[best] < 2 else 1)

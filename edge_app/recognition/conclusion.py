@@ -1,0 +1,123 @@
+"""A verdict and a declaration, put as a finding that an inspector can act on."""
+
+from collections.abc import Sequence
+
+from edge_app.bank.manifest import Species
+from edge_app.recognition.advice import advise
+from edge_app.recognition.finding import Candidate, Claim, Finding, Outcome, Rank
+from edge_app.recognition.verdict import Verdict
+from edge_app.taxonomy import BankTaxa, Kind, ResolvedDeclaration
+from edge_app.text import Message
+
+_CANDIDATES = 5
+
+
+def without_verdict(taxa: BankTaxa, declared: ResolvedDeclaration, outcome: Outcome, reason: Message) -> Finding:
+    """For a picture that could not be read or used."""
+    claim = Claim.INCONCLUSIVE if declared.stated else None
+    advice, notes = advise(taxa, outcome, claim, declared, ())
+    return Finding(outcome=outcome, claim=claim, advice=advice, reason=reason, notes=(*declared.notes, *notes))
+
+
+def conclude(
+    taxa: BankTaxa,
+    species: Sequence[Species],
+    verdict: Verdict,
+    declared: ResolvedDeclaration,
+    *,
+    doubt: Message | None = None,
+    conflicting: Sequence[Verdict] = (),
+) -> Finding:
+    """`doubt` says why nothing may be taken as sure. `conflicting` holds the captures' own verdicts if they differ."""
+    outcome = Outcome.UNCERTAIN if conflicting or (doubt and verdict.outcome is Outcome.IDENTIFIED) else verdict.outcome
+    rank, taxon = (None, None) if doubt else _sure_rank(taxa, verdict)
+    claim = None if not declared.stated else Claim.INCONCLUSIVE if doubt else _claim(species, verdict, declared)
+    plausible = list(dict.fromkeys(index for each in (verdict, *conflicting) for index in each.plausible))
+    advice, cites_notes = advise(taxa, outcome, claim, declared, [taxa.labels[index] for index in plausible])
+    candidates = tuple(
+        _candidate(taxa, species[index], probability)
+        for index, probability in zip(verdict.classes[:_CANDIDATES], verdict.probabilities.tolist(), strict=False)
+    )
+    seen = doubt or _seen(verdict, candidates[0].name, taxon)
+    reason = seen if doubt else _about_claim(claim, declared, taxon) or seen
+    notes = [*([seen] if outcome is not Outcome.IDENTIFIED or claim is Claim.NOT_IN_BANK else []), *declared.notes]
+    if outcome is not Outcome.UNKNOWN and species[verdict.classes[0]].specimens < 2:
+        notes.append(Message("The bank knows {name} from one specimen only.", {"name": candidates[0].name}))
+    return Finding(
+        outcome=outcome,
+        candidates=candidates,
+        rank=rank,
+        taxon=taxon,
+        claim=claim,
+        advice=advice,
+        reason=reason,
+        notes=tuple(note for note in (*notes, *cites_notes) if note != reason),
+        none_probability=round(verdict.none, 4),
+        captures=verdict.evidence.captures,
+        another_spot=outcome is Outcome.UNCERTAIN and not doubt and claim in (None, Claim.INCONCLUSIVE),
+        local=any(species[index].local for index in (verdict.classes[0], *plausible, *declared.matches)),
+    )
+
+
+def _claim(species: Sequence[Species], verdict: Verdict, declared: ResolvedDeclaration) -> Claim:
+    claim = verdict.claim(declared.matches, thin=any(species[index].specimens < 2 for index in declared.matches))
+    if declared.complete or claim is Claim.CONSISTENT:
+        return claim
+    could_match = verdict.outcome is not Outcome.UNKNOWN and verdict.classes[0] in declared.matches
+    return Claim.NOT_IN_BANK if declared.gaps and not could_match else Claim.INCONCLUSIVE
+
+
+def _sure_rank(taxa: BankTaxa, verdict: Verdict) -> tuple[Rank | None, str | None]:
+    """The finest rank that is sure, and the name at it. A class that is itself a genus or section is no species."""
+    describe = taxa.taxonomy.describe
+    shortlist = {index: describe(taxa.labels[index]) for index in verdict.classes.tolist()}
+    best = shortlist[verdict.classes[0]]
+    identified = verdict.outcome is Outcome.IDENTIFIED
+    if identified and best.kind in (Kind.SPECIES, Kind.UNPLACED):
+        return Rank.SPECIES, best.name
+    for rank in (Rank.GENUS, Rank.FAMILY, Rank.GROUP):
+        name = getattr(best, rank)
+        if name and verdict.is_sure_of([index for index, taxon in shortlist.items() if getattr(taxon, rank) == name]):
+            return rank, best.name if identified else name
+    return None, best.name if identified else None
+
+
+def _candidate(taxa: BankTaxa, species: Species, probability: float) -> Candidate:
+    taxon, cites = taxa.taxonomy.describe(species.label), taxa.taxonomy.cites
+    return Candidate(
+        label=species.label,
+        name=taxon.name,
+        probability=int(probability * 10_000) / 10_000,  # never rounded up to certainty
+        genus=taxon.genus,
+        family=taxon.family,
+        group=taxon.group,
+        cites=cites.appendix(taxon),
+        cites_covers=cites.covers(taxon),
+        local=species.local,
+    )
+
+
+def _seen(verdict: Verdict, best: str, sure: str | None) -> Message:
+    if verdict.foreign:
+        return Message("This is not wood as the bank knows it: check the camera, magnification and surface.")
+    if verdict.outcome is Outcome.IDENTIFIED:
+        return Message("The wood matches the references of {name}.", {"name": best})
+    if verdict.outcome is Outcome.UNKNOWN:
+        return Message("The wood is like nothing in this bank.")
+    if sure:
+        return Message("The wood is {taxon}, but the species is uncertain.", {"taxon": sure})
+    return Message("The wood is most like {name}, but that is not sure.", {"name": best})
+
+
+def _about_claim(claim: Claim | None, declared: ResolvedDeclaration, sure: str | None) -> Message | None:
+    if claim is Claim.CONSISTENT:
+        if sure:
+            return Message("The wood matches {name}, which agrees with the declaration.", {"name": sure})
+        return Message("The wood is one of the declared timbers.")
+    if claim is Claim.INCONSISTENT:
+        if sure:
+            return Message("The wood matches references of {name}, not those of the declared timber.", {"name": sure})
+        return Message("The wood matches other timbers in the bank, not the declared one.")
+    if claim is Claim.NOT_IN_BANK or declared.unrecognised:
+        return (*declared.unrecognised, *declared.gaps)[0]
+    return claim and Message("The picture neither bears out nor rules out the declaration.")

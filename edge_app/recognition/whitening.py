@@ -1,0 +1,57 @@
+"""Descriptor vectors into the space where differences within a species are small. Frozen with the model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from edge_app.arrays import Floats
+from edge_app.bank.bank import Bank
+from edge_app.bank.npy import decode_array
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One picture or more, whitened."""
+
+    vector: Floats
+    """`[..., dimension]`: every descriptor, side by side."""
+    strangeness: Floats
+    """`[...]`: the log of its distance from the average reference. It is large for what is not wood, or not the same
+    kind of picture."""
+
+
+class Whitening:
+    def __init__(self, projections: Mapping[str, Floats], *, unit_length: bool) -> None:
+        """Each descriptor's projection is an affine map: a matrix, with the offset as its last row."""
+        self.projections = projections
+        self._unit_length = unit_length
+        self._widths = [projection.shape[1] for projection in projections.values()]
+        self._edges = np.cumsum([0, *self._widths])
+        self.width = sum(self._widths)
+
+    @classmethod
+    def of(cls, bank: Bank) -> "Whitening":
+        model = bank.manifest.model
+        projections = {each.name: decode_array(bank.read(each.whitening)) for each in model.descriptors}
+        return cls(projections, unit_length=not model.as_published)
+
+    def __call__(self, vectors: Mapping[str, Floats]) -> Probe:
+        """Each descriptor's vectors are `[..., its dimension]`."""
+        parts = [vectors[name] @ projection[:-1] + projection[-1] for name, projection in self.projections.items()]
+        joined = np.concatenate(parts, axis=-1)
+        return Probe(self.normalised(joined), np.log(self.squares(joined) + 1e-12).mean(axis=-1) / 2)
+
+    def normalised(self, vectors: Floats) -> Floats:
+        if not self._unit_length:
+            return vectors
+        return np.asarray(vectors / np.repeat(np.sqrt(self.squares(vectors)) + 1e-12, self._widths, axis=-1))
+
+    def squares(self, vectors: Floats) -> Floats:
+        """`[..., descriptor]`: each descriptor's squared length."""
+        return np.asarray(np.add.reduceat(vectors * vectors, self._edges[:-1], axis=-1))
+
+    def split(self, vectors: Floats) -> tuple[Floats, ...]:
+        """Each descriptor's part of `[..., dimension]`."""
+        return tuple(vectors[..., start:end] for start, end in pairwise(self._edges))

@@ -1,0 +1,65 @@
+"""`endgrain-lab build`: a data set into a bank."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge_app.cli.assembly import say, warn
+from edge_app.errors import UsageError
+from export.cli import options
+
+app = typer.Typer()
+
+
+@app.command()
+def build(
+    dataset: options.DatasetPath,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The bank file to write.")],
+    pool: options.PoolName = "field",
+    selector: options.SelectorName = None,
+    name: Annotated[str | None, typer.Option(help="The bank's name. Default: the data set's.")] = None,
+    camera: Annotated[str | None, typer.Option(help="The camera or microscope that took the images.")] = None,
+    surface: Annotated[str | None, typer.Option(help="How the wood was prepared, such as 'knife-cut'.")] = None,
+    field_width: Annotated[float | None, typer.Option(help="The width of wood in each image, in mm.")] = None,
+    credit: Annotated[str | None, typer.Option(help="Who made the images, and their terms.")] = None,
+    cites: options.CitesExport = None,
+    cites_date: options.CitesDate = None,
+    specimen_pattern: options.SpecimenPattern = None,
+    weights: options.Weights = None,
+    seed: options.Seed = 0,
+    cache: options.Cache = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Turn reference images into a species bank, and measure it."""
+    options.check_output(output, ".bank")
+    if field_width is not None and not 0 < field_width < float("inf"):
+        raise UsageError("--field-width must be a number of millimetres above zero")
+
+    from msgspec.structs import replace
+
+    from edge_app.bank.archive import write_bank
+    from edge_app.taxonomy import Taxonomy
+    from export.build import build_bank
+    from export.extraction import default_cache
+    from export.measure import accuracy_lines
+    from export.study import Recipe, Study
+
+    given = {"camera": camera, "surface": surface, "field_width_mm": field_width, "credit": credit}
+    images = replace(options.open_dataset(dataset, specimen_pattern), **{k: v for k, v in given.items() if v})
+    taxonomy = options.with_listings(Taxonomy.shipped().merged(images.tables), cites, cites_date)
+    with options.workers(jobs, scheduler):
+        study = Study(images, Recipe(pool, selector, weights, seed, cache or default_cache()), warn)
+        bank = build_bank(study, name or (dataset if dataset.is_dir() else dataset.parent).resolve().name, taxonomy)
+    write_bank(bank, output)
+
+    labels = study.collection.labels
+    say(f"Wrote {output}: {len(labels)} species, {len(study.collection.references)} images, bank {bank.hash[:12]}.")
+    if unplaced := [label for label in labels if taxonomy.describe(label).family is None]:
+        say(f"Family unknown (a genera.csv beside the images can name it): {', '.join(unplaced)}.")
+    if not study.collection.names_specimens:
+        say("Some images have no specimen id. Those of one species count as one tree, grouped where they overlap.")
+    if thin := study.thin_species():
+        say(f"One specimen only, so cautious thresholds: {', '.join(thin)}.")
+    say("\n".join(accuracy_lines(bank.manifest.accuracy)))

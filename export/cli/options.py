@@ -1,0 +1,90 @@
+"""Options that several of the laboratory's commands take, and acting on them."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from edge_app.cli.assembly import warn
+from edge_app.errors import EndgrainError, UsageError
+
+if TYPE_CHECKING:
+    from edge_app.bank.datasets import Dataset
+    from edge_app.taxonomy import Taxonomy
+
+DatasetPath = Annotated[
+    Path, typer.Argument(help="A folder of species folders, or a CSV with path, species, specimen.")
+]
+PoolName = Annotated[str, typer.Option("--pool", help="field, classic (no download) or paper.")]
+SelectorName = Annotated[
+    str | None, typer.Option("--selector", help="frame, a fixed rule, or one of the paper's. Default: the pool's own.")
+]
+Weights = Annotated[Path | None, typer.Option(help="A folder with the network's model.safetensors, to use offline.")]
+SpecimenPattern = Annotated[
+    str | None, typer.Option(help="A regular expression whose first group is a file name's specimen id.")
+]
+Seed = Annotated[int, typer.Option(min=0, max=2**31, help="The same images and seed give the same result.")]
+CitesExport = Annotated[
+    Path | None, typer.Option(help="A Species+ or CITES checklist export, to replace the listings.")
+]
+CitesDate = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The day of that export.")]
+Cache = Annotated[Path | None, typer.Option(help="Where to keep descriptors between runs. Default: the user's cache.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Processes to use. Default: one a core.")]
+Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run the work on.")]
+
+
+def open_dataset(path: Path, specimen_pattern: str | None) -> "Dataset":
+    """Read a data set, and say what was skipped or merged."""
+    from edge_app.bank.datasets import read_dataset
+
+    dataset = read_dataset(path.absolute(), specimen_pattern)  # a cluster's workers have another working folder
+    for note in dataset.notes:
+        warn(f"Note: {note}")
+    return dataset
+
+
+def with_listings(taxonomy: "Taxonomy", export: Path | None, day: datetime | None) -> "Taxonomy":
+    """The taxonomy with an export's CITES listings, if one is given."""
+    if export is None and day is None:
+        return taxonomy
+    if export is None or day is None:
+        raise UsageError("--cites and --cites-date go together: stations show how old the listings are")
+    replaced = taxonomy.with_cites_export(export, day.date())
+    if dropped := replaced.cites.missing(taxonomy.cites):
+        warn(f"Note: {export} no longer lists {', '.join(dropped)}. Was the export filtered?")
+    return replaced
+
+
+def check_output(path: Path, suffix: str) -> None:
+    """Refuse a slip before the work is done, and never write over a file of another kind."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder: name the {suffix} file to write")
+    if path.exists() and path.stat().st_size and path.suffix.lower() != suffix:
+        raise UsageError(f"{path} exists and is not a {suffix} file, so it is left alone: choose another name")
+
+
+@contextmanager
+def workers(jobs: int | None, scheduler: str | None) -> Iterator[None]:
+    """Run the block's joblib work on this machine's cores, or on a Dask cluster."""
+    import joblib
+    from threadpoolctl import threadpool_limits
+
+    with ExitStack() as stack:
+        # The matrices are too small to gain from threads, and their number would change the last digits of a bank.
+        stack.enter_context(threadpool_limits(1))
+        if scheduler is None:
+            stack.enter_context(joblib.parallel_config(n_jobs=jobs or -1))
+        else:
+            try:
+                from distributed import Client
+            except ImportError as error:
+                raise UsageError("--scheduler needs Dask. In the source folder: pip install '.[cluster]'") from error
+            try:
+                stack.enter_context(Client(scheduler, timeout=10))
+            except (OSError, ValueError) as error:
+                raise EndgrainError(f"no Dask scheduler answers at {scheduler}: {error}") from error
+            stack.enter_context(joblib.parallel_config(backend="dask", n_jobs=-1))
+        yield

@@ -1,0 +1,113 @@
+"""Describing many reference images: in parallel, cached, with progress."""
+
+import hashlib
+import io
+import zipfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import cv2
+import joblib
+import msgspec
+import numpy as np
+import platformdirs
+from tqdm import tqdm
+
+import edge_app
+from edge_app import limits
+from edge_app.bank.datasets import Reference
+from edge_app.bank.describing import Described, describe_reference
+from edge_app.bank.manifest import ExtractorSettings, Part
+from edge_app.descriptors.registry import Describer
+from edge_app.errors import ImageError
+from edge_app.files import write_durably
+
+_CHUNK = 12  # Images a task: enough to outweigh sending the network to a worker and loading it there.
+Item, Result = TypeVar("Item"), TypeVar("Result")  # fmt: skip
+
+
+def default_cache() -> Path:
+    return platformdirs.user_cache_path("endgrain") / "descriptors"
+
+
+def in_parallel(work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item], title: str) -> Iterator[Result]:
+    """`work` on the items, a few at a time and in order, under whichever joblib backend is configured."""
+    chunks = [items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK)]
+    parallel = joblib.Parallel(n_jobs=None if len(chunks) > 1 else 1, return_as="generator")
+    with tqdm(total=len(items), desc=title, unit="", disable=None if items else True, leave=False) as progress:
+        for results in parallel(joblib.delayed(work)(chunk) for chunk in chunks):
+            progress.update(len(results))
+            yield from results
+
+
+@dataclass(frozen=True)
+class Extraction:
+    """A recipe that can be sent to a worker."""
+
+    extractors: tuple[ExtractorSettings, ...]
+    graphs: Mapping[Part, bytes]
+    copies: int
+    seed: int
+
+    def describer(self) -> Describer:
+        cv2.setNumThreads(1)  # images run side by side instead
+        return Describer(self.extractors, self.graphs.__getitem__)
+
+    def __call__(self, references: Sequence[Reference]) -> list[Described | ImageError]:
+        describer = self.describer()
+        results: list[Described | ImageError] = []
+        for reference in references:
+            try:
+                results.append(describe_reference(reference, describer, self.copies, self.seed))
+            except ImageError as error:
+                results.append(error)
+        return results
+
+    def run(self, references: Sequence[Reference], cache: Path | None) -> list[Described | ImageError]:
+        """Each image's description, or why it has none."""
+        recipe = msgspec.json.encode([self.extractors, self.copies, self.seed, _code_version()])
+        files = [cache and _cache_file(cache, recipe, reference.path) for reference in references]
+        results: dict[int, Described | ImageError] = {
+            place: cached for place, file in enumerate(files) if file and (cached := _read_cached(file))
+        }
+        missing = [place for place in range(len(references)) if place not in results]
+        described = in_parallel(self, [references[place] for place in missing], "Describing images")
+        for place, result in zip(missing, described, strict=True):
+            results[place] = result
+            if isinstance(result, Described) and (file := files[place]):
+                _write_cached(file, result)
+        return [results[place] for place in range(len(references))]
+
+
+@cache
+def _code_version() -> str:
+    """Changes with the code behind a description, so that an upgrade never meets stale vectors."""
+    package = Path(edge_app.__file__).parent
+    sources = [*package.glob("descriptors/*.py"), *package.glob("imaging/*.py"), package / "bank" / "describing.py"]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(sources))).hexdigest() + cv2.__version__
+
+
+def _cache_file(cache: Path, recipe: bytes, image: Path) -> Path | None:
+    """None for a file that describing will refuse, with the reason."""
+    with suppress(OSError), image.open("rb") as file:
+        if image.stat().st_size <= limits.IMAGE_BYTES:
+            return cache / f"{hashlib.file_digest(file, lambda: hashlib.sha256(recipe)).hexdigest()}.npz"
+    return None
+
+
+def _read_cached(file: Path) -> Described | None:
+    with suppress(OSError, ValueError, zipfile.BadZipFile), np.load(file) as stored:
+        views = dict(stored)
+        return Described(str(views.pop("image")), picture=views.pop("picture").tobytes(), views=views)
+    return None
+
+
+def _write_cached(file: Path, described: Described) -> None:
+    content = io.BytesIO()
+    arrays = {"image": np.array(described.image), "picture": np.frombuffer(described.picture, np.uint8)}
+    np.savez(content, **arrays, **described.views)  # type: ignore[arg-type]  # newer NumPy has named options too
+    write_durably(file, content.getvalue())

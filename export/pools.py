@@ -1,0 +1,52 @@
+"""The pools: which descriptors a bank has, and how they are used."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edge_app.bank.bank import NewParts
+from edge_app.bank.manifest import ExtractorSettings
+from edge_app.errors import UsageError
+
+_PAPER_EXTRACTORS = ("surf", "mser_surf", "sift", "lpq", "lpq_top", "lbp", "glcm", "gabor")
+
+
+@dataclass(frozen=True)
+class Pool:
+    name: str
+    extractors: tuple[ExtractorSettings, ...]
+    altered_copies: int
+    selector: str = "frame"
+    as_published: bool = False
+    graphs: NewParts = field(default_factory=NewParts)
+    credit: str = ""
+
+
+def make_pool(name: str, own_side: int, weights: Path | None = None) -> Pool:
+    """`own_side` is the references' usual resolution, at which the paper's descriptors work."""
+    if name == "field":
+        return _field_pool(weights)
+    if name == "classic":
+        extractors = (
+            ExtractorSettings(kind="lpq", side=384, options={"window": 7}),
+            ExtractorSettings(kind="lbp", side=384),
+            ExtractorSettings(kind="lpq_top", side=192),
+        )
+        return Pool(name, extractors, altered_copies=8)
+    if name == "paper":
+        extractors = tuple(ExtractorSettings(kind=kind, side=min(own_side, 1200)) for kind in _PAPER_EXTRACTORS)
+        return Pool(name, extractors, altered_copies=0, selector="mcb-a-posteriori", as_published=True)
+    raise UsageError(f"there is no pool '{name}': choose field, classic or paper")
+
+
+def _field_pool(weights: Path | None) -> Pool:
+    from export.backbone import backbone_graph
+    from export.weights import CREDIT, load_weights
+
+    graphs = NewParts()
+    graph = graphs.add(backbone_graph(load_weights(weights)))
+    # Turning upright helps where rays run straight, and misleads where rings and rays compete. Selection decides.
+    extractors = (
+        ExtractorSettings(kind="network", side=288, graph=graph),
+        ExtractorSettings(kind="network", side=352, graph=graph, options={"upright": 1}),
+    )
+    return Pool("field", extractors, altered_copies=8, graphs=graphs, credit=CREDIT)
