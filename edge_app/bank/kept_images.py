@@ -6,20 +6,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from edge_app.bank.additions import enlarge
 from edge_app.bank.bank import Bank
 from edge_app.bank.datasets import Reference
-from edge_app.bank.enrolment import add_references
 from edge_app.bank.state import Enrolment, KeptImage
 from edge_app.errors import EndgrainError
-from edge_app.files import write_durably
 
 
-def keep_image(reference: Reference, folder: Path) -> KeptImage:
-    content = reference.path.read_bytes()
-    file = f"images/{hashlib.sha256(content).hexdigest()}{reference.path.suffix.lower()}"
-    write_durably(folder / file, content)
+def kept_as(reference: Reference) -> KeptImage:
+    """The file's own name stays, because a bank notes it beside the reference."""
+    with reference.path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
     name = reference.path.name.encode(errors="replace").decode()
-    return KeptImage(file, name, reference.label, reference.specimen)
+    return KeptImage(f"images/{digest}/{name}", reference.label, reference.specimen)
 
 
 def with_enrolments(bank: Bank, enrolments: Sequence[Enrolment], folder: Path) -> tuple[Bank, tuple[Enrolment, ...]]:
@@ -30,7 +29,7 @@ def with_enrolments(bank: Bank, enrolments: Sequence[Enrolment], folder: Path) -
         if not enrolment.undone:
             references = [Reference(folder / image.file, image.label, image.specimen) for image in enrolment.images]
             try:
-                bank = add_references(bank, references, local=True)
+                bank = enlarge(bank, references, enrolment.field_width_mm, new_names=True)
             except EndgrainError as error:
                 problem = str(error)
         marked.append(replace(enrolment, problem=problem))

@@ -22,7 +22,6 @@ class Installation(msgspec.Struct, frozen=True, kw_only=True):
 class KeptImage(msgspec.Struct, frozen=True):
     file: str
     """Relative to the station's `banks` folder."""
-    original_name: str
     label: str
     specimen: str | None
 
@@ -32,6 +31,7 @@ class Enrolment(msgspec.Struct, frozen=True, kw_only=True):
     by: str
     enrolled: datetime
     images: tuple[KeptImage, ...]
+    field_width_mm: float | None = None
     undone: datetime | None = None
     problem: str | None = None
     """Why the bank in use could not take it. It is tried again with the next bank."""

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 
 from edge_app.bank.bank import Bank
+from edge_app.bank.loading import load_taxa
 from edge_app.bank.manifest import Accuracy, Manifest
 from edge_app.taxonomy import cites
-from edge_app.taxonomy.taxonomy import Taxonomy
 
 HIGHER_IS_BETTER = {
     "top1": True,
@@ -88,14 +88,10 @@ def _listings(old: Bank, new: Bank) -> Iterator[str]:
     if changed := sorted({name for name, _ in tables[0].items() ^ tables[1].items()}):
         yield f"Tables changed: {', '.join(changed)}"
     if cites.TABLE in changed:
-        before, after = _listings_of(old), _listings_of(new)
+        before, after = (load_taxa(bank).taxonomy.cites for bank in (old, new))
         yield f"CITES listings: {before.date} -> {after.date}"
         yield from _named("added", _in_words(after) - _in_words(before))
         yield from _named("removed", _in_words(before) - _in_words(after))
-
-
-def _listings_of(bank: Bank) -> cites.Listings:
-    return Taxonomy.from_tables({name: bank.read(part) for name, part in bank.manifest.tables.items()}).cites
 
 
 def _in_words(listings: cites.Listings) -> set[str]:

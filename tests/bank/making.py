@@ -3,7 +3,16 @@
 import zipfile
 
 from edge_app.bank.bank import Bank, NewParts
-from edge_app.bank.manifest import FORMAT, Manifest, Model, Setup, Species, encode_manifest
+from edge_app.bank.manifest import (
+    FORMAT,
+    DescriptorParts,
+    ExtractorSettings,
+    Manifest,
+    Model,
+    Setup,
+    Species,
+    encode_manifest,
+)
 
 
 def hollow_bank(name="hollow", contents=(b"oak", b"ash")):
@@ -14,7 +23,16 @@ def hollow_bank(name="hollow", contents=(b"oak", b"ash")):
         credit="",
         simulated=True,
         setup=Setup(),
-        model=Model(pool="classic", seed=0, extractors=(), altered_copies=0, descriptors=(), selector="frame"),
+        model=Model(
+            pool="classic",
+            seed=0,
+            aspect=1.0,
+            extractors=(ExtractorSettings(kind="lpq", side=64),),
+            altered_copies=0,
+            descriptors=(DescriptorParts(name="lpq", whitening=parts.add(b"{}"), matcher=parts.add(b"{}")),),
+            as_published=False,
+            selector="frame",
+        ),
         calibration=parts.add(b"{}"),
         species=tuple(
             Species(label=f"species {index}", images=1, specimens=1, vectors=parts.add(content), pictures=())

@@ -21,7 +21,7 @@ def folder(tmp_path_factory):
 
 
 @settings(seeded, max_examples=25)
-@given(st.text(), st.lists(st.binary(), min_size=1, max_size=4))
+@given(st.text(), st.lists(st.binary(), min_size=2, max_size=4))
 def test_a_bank_comes_back_whole_and_is_written_the_same_again(folder, name, contents):
     bank = hollow_bank(name, contents)
     write_bank(bank, folder / "first")

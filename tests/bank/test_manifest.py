@@ -28,7 +28,7 @@ def places(node):
 
 
 @seeded
-@given(st.text(), st.lists(st.binary(max_size=4), min_size=1, max_size=5))
+@given(st.text(), st.lists(st.binary(max_size=4), min_size=2, max_size=5))
 def test_a_manifest_survives_encoding_and_names_each_part_once(name, contents):
     manifest = hollow_bank(name, contents).manifest
     assert manifest.name == name

@@ -1,0 +1,121 @@
+"""`endgrain enrol`: add a species, or more specimens of one, without retraining."""
+
+import getpass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from edge_app.cli.assembly import say, warn
+from edge_app.errors import ImageError, UsageError
+from edge_app.text import printable
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from edge_app.bank.datasets import Dataset, Reference
+
+app = typer.Typer()
+
+
+@app.command()
+def enrol(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(help="A data set (a folder of species folders, or a CSV); with --species, image files."),
+    ] = None,
+    species: Annotated[str | None, typer.Option(help="The species that the image files show.")] = None,
+    specimen: Annotated[str | None, typer.Option(help="With --species: the id of the piece of wood they show.")] = None,
+    by: Annotated[str | None, typer.Option(help="Who vouches for them. Default: the login name.")] = None,
+    bank: Annotated[
+        Path | None, typer.Option(help="With -o: add to this bank file and not the station's bank.")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write a bank file; the station is untouched.")
+    ] = None,
+    new_name: Annotated[
+        bool, typer.Option("--new-name", help="Accept a name that is close to one in the bank.")
+    ] = False,
+    list_all: Annotated[bool, typer.Option("--list", help="List this station's enrolments.")] = False,
+    undo: Annotated[int | None, typer.Option(metavar="NUMBER", help="Take this enrolment out again.")] = None,
+) -> None:
+    """Add reference images to the bank. They survive updates, and findings that rest on them say so."""
+    from edge_app.bank.installed import InstalledBanks, bank_to_use
+    from edge_app.cli.bank_text import enrolment_line
+
+    if [bool(paths), list_all, undo is not None].count(True) != 1:
+        raise UsageError("give one of: a data set, --species NAME with image files, --list, or --undo NUMBER")
+    if not paths and (bank or output or species or specimen):
+        raise UsageError("--list and --undo act on this station's enrolments, and take no other option")
+    if bank and not output:
+        raise UsageError("--bank needs -o FILE, where the enlarged bank will be written")
+    if list_all:
+        say("\n".join(map(enrolment_line, InstalledBanks().state().enrolments)) or "Nothing has been enrolled here.")
+        return
+
+    from edge_app.bank import local
+    from edge_app.bank.additions import enlarge
+    from edge_app.bank.archive import write_bank
+
+    if not paths:
+        say(enrolment_line(local.undo(undo)))
+        return
+    base = bank_to_use(bank).bank
+    dataset = _dataset(paths, species, specimen)
+    for note in dataset.notes:
+        warn(f"Note: {note}")
+    if dataset.simulated and not base.manifest.simulated:
+        raise UsageError("these images are of simulated wood, and the bank is of real wood")
+    references = _usable(dataset.references)
+    if output:
+        enlarged = enlarge(base, references, dataset.field_width_mm, new_names=new_name)
+        write_bank(enlarged, output)
+        say(f"Wrote {output}.")
+    else:
+        enrolment = local.enrol(
+            references, by or getpass.getuser(), field_width_mm=dataset.field_width_mm, new_names=new_name
+        )
+        enlarged = bank_to_use().bank
+        say(f"Enrolled. To take it out again: endgrain enrol --undo {enrolment.number}")
+    before = {each.label: each for each in base.manifest.species}
+    for each in enlarged.manifest.species:
+        if each != before.get(each.label):
+            change = f"was {before[each.label].images} images" if each.label in before else "new"
+            say(f"  {each.label}: images {each.images}, specimens {each.specimens} ({change})")
+    if len(references) < len(dataset.references):
+        raise ImageError(
+            f"{len(dataset.references) - len(references)} of the pictures had to be left out, as noted above"
+        )
+
+
+def _dataset(paths: list[Path], species: str | None, specimen: str | None) -> "Dataset":
+    from edge_app.bank.datasets import IMAGE_SUFFIXES, Dataset, Reference, read_dataset
+
+    if species is not None:
+        return Dataset(
+            references=tuple(
+                Reference(path, species.strip(), printable(specimen or "").strip() or None)
+                for path in dict.fromkeys(paths)
+            )
+        )
+    if len(paths) > 1 or specimen or paths[0].suffix.lower() in IMAGE_SUFFIXES:
+        raise UsageError("give one data set, or image files with --species NAME")
+    return read_dataset(paths[0])
+
+
+def _usable(references: "Sequence[Reference]") -> "list[Reference]":
+    """One bad picture does not keep the others out."""
+    from edge_app.imaging.load import load_image
+    from edge_app.imaging.quality import assess
+
+    usable = []
+    for reference in references:
+        try:
+            if hint := assess(load_image(reference.path)).hint:
+                raise ImageError(f"{reference.path}: {hint}")
+            usable.append(reference)
+        except ImageError as error:
+            warn(f"Left out: {error}")
+    if not usable:
+        raise ImageError("none of the pictures can be a reference")
+    return usable
