@@ -1,0 +1,113 @@
+import shutil
+
+import pytest
+from msgspec.structs import replace
+
+from edge_app.bank import local
+from edge_app.bank.archive import open_bank, write_bank
+from edge_app.bank.datasets import read_dataset
+from edge_app.bank.installed import InstalledBanks, bank_to_use
+from edge_app.recognition.finding import Capture
+from edge_app.recognition.recogniser import Recogniser
+from edge_app.simulation import STRANGERS, draw, write_sample
+from tests.sync.laboratory import assert_in_use, edition
+
+NEW = STRANGERS[0]
+
+
+@pytest.fixture(scope="module")
+def drawn(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drawn")
+    write_sample(folder, [NEW], trees=2, spots=1)
+    return folder
+
+
+@pytest.fixture
+def dataset(drawn, tmp_path):
+    return shutil.copytree(drawn, tmp_path / "dataset")
+
+
+@pytest.fixture
+def images(dataset):
+    return sorted(dataset.rglob("*.jpg"))
+
+
+def local_species(bank=None):
+    return {each.label: each for each in (bank or bank_to_use().bank).manifest.species if each.local}
+
+
+def test_an_enrolled_species_is_recognised_and_marked_local_until_undone(run, lab, first, dataset):
+    assert f"{NEW}: images 2, specimens 2 (new)" in run(f"endgrain enrol {dataset} --by 'Badge 412'")
+    in_use = bank_to_use()
+    finding = Recogniser(in_use.bank).recognise([Capture(draw(NEW, tree=9, spot=0))])
+    assert (finding.candidates[0].label, finding.local) == (NEW, True)
+    assert (in_use.unsigned, in_use.installation.bank) == (False, first.hash)
+    assert f"Badge 412  {NEW} (2 images)" in run("endgrain bank info")
+    run("endgrain enrol --undo 1")
+    assert_in_use(first)
+    assert "[undone]" in run("endgrain enrol --list")
+    assert "no enrolment 1" in run("endgrain enrol --undo 1", status=1)
+    assert local_species(InstalledBanks().get(finding.bank))
+
+
+def test_enrolments_follow_updates_and_rollbacks_from_their_kept_images(lab, first, dataset):
+    local.enrol(read_dataset(dataset).references[:1], "someone")
+    enrolled = bank_to_use().bank
+    shutil.rmtree(dataset)
+    lab.publish(edition(first, "another model", model=replace(first.manifest.model, seed=99)))
+    assert lab.sync().cause is None
+    assert bank_to_use().bank.manifest.name == "another model"
+    assert local_species()[NEW].vectors != local_species(enrolled)[NEW].vectors
+    InstalledBanks().rollback()
+    assert_in_use(enrolled)
+
+
+def test_a_growing_collection_can_be_enrolled_again_and_undone_step_by_step(run, lab, dataset, images):
+    local.enrol(read_dataset(dataset).references[:1], "someone")
+    once = bank_to_use().bank
+    assert "images 2, specimens 2 (was 1" in run(f"endgrain enrol {dataset}")
+    assert [len(each.images) for each in InstalledBanks().state().enrolments] == [1, 1]
+    assert "already has" in run(f"endgrain enrol --species '{NEW.upper()}' '{images[0]}'", status=1)
+    run("endgrain enrol --undo 2")
+    assert_in_use(once)
+
+
+def test_an_enrolment_that_the_new_bank_cannot_take_is_reported_and_holds_nothing_back(run, lab, first, dataset):
+    local.enrol(read_dataset(dataset).references[:1], "someone")
+    lab.publish(wider := edition(first, "wider", setup=replace(first.manifest.setup, field_width_mm=50.0)))
+    assert "Local enrolment 1 is left out of this bank: the pictures show" in run(f"endgrain sync {lab.url}")
+    assert_in_use(wider)
+    assert "left out" not in run("endgrain bank rollback")
+    assert NEW in local_species()
+
+
+def test_a_bank_file_is_enlarged_without_touching_the_station(run, first, images, home, tmp_path):
+    write_bank(first, tmp_path / "in.bank")
+    (tmp_path / "cut.jpg").write_bytes(images[1].read_bytes()[:3000])
+    pictures = f"--species '{NEW}' '{images[0]}' {tmp_path}/cut.jpg"
+    printed = run(f"endgrain enrol {pictures} --bank {tmp_path}/in.bank -o {tmp_path}/out.bank", status=1)
+    assert f"Left out: {tmp_path}/cut.jpg" in printed
+    assert local_species(open_bank(tmp_path / "out.bank"))[NEW].images == 1
+    assert not home.exists()
+
+
+def test_a_slip_of_the_pen_does_not_become_a_rival_class(run, lab, first, images):
+    command = f"endgrain enrol --species 'Acer sacharum' '{images[0]}'"
+    assert "Did you mean Acer saccharum?" in run(command, status=2)
+    assert_in_use(first)
+    run(f"{command} --new-name")
+    assert list(local_species()) == ["Acer sacharum"]
+
+
+def test_simulated_wood_stays_out_of_a_real_bank(run, first, dataset, tmp_path):
+    write_bank(edition(first, "real", simulated=False), tmp_path / "real.bank")
+    assert "simulated" in run(f"endgrain enrol {dataset} --bank {tmp_path}/real.bank -o {tmp_path}/out", status=2)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["", "'{image}'", "--species ' ' '{image}'", "--list --undo 1", "{dataset} --bank x.bank", "{dataset} --by ' '"],
+)
+def test_a_wrong_call_changes_nothing(run, lab, first, dataset, images, arguments):
+    run("endgrain enrol " + arguments.format(image=images[0], dataset=dataset), status=2)
+    assert_in_use(first)

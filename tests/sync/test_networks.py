@@ -1,0 +1,92 @@
+"""Private certificate authorities and proxies, all on loopback."""
+
+import base64
+import ipaddress
+import ssl
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlsplit
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from edge_app.bank.sync.status import Cause
+from export.repository.server import RepositoryHandler
+from tests.sync.laboratory import Laboratory
+
+
+@pytest.fixture
+def https(lab, tmp_path):
+    """Serves the laboratory under a certificate of its own, valid for 60 days from so many days hence."""
+
+    def serve(valid_from=-1):
+        key = ec.generate_private_key(ec.SECP256R1())
+        name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Customs")])
+        start = datetime.now(UTC) + timedelta(days=valid_from)
+        certificate = (
+            x509.CertificateBuilder(name, name, key.public_key(), 1, None, None)
+            .not_valid_before(start)
+            .not_valid_after(start + timedelta(days=60))
+            .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))]), False)
+            .sign(key, hashes.SHA256())
+        )
+        pem = serialization.Encoding.PEM
+        (tmp_path / "ca.pem").write_bytes(certificate.public_bytes(pem))
+        (tmp_path / "ca.der").write_bytes(certificate.public_bytes(serialization.Encoding.DER))
+        private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+        (tmp_path / "key.pem").write_bytes(private)
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(tmp_path / "ca.pem", tmp_path / "key.pem")
+        return Laboratory(tmp_path).serving(context)
+
+    return serve
+
+
+def test_a_private_authority_is_trusted_only_when_set(lab, refused, https, tmp_path):
+    with https() as server:
+        refused(Cause.UNTRUSTED, "sync.ca_file", source=server.url)
+        refused(Cause.SETTINGS, "not a readable certificate", source=server.url, ca_file=tmp_path / "key.pem")
+        for name in ("ca.pem", "ca.der"):
+            assert server.sync(ca_file=tmp_path / name).cause is None
+
+
+@pytest.mark.parametrize(("valid_from", "cause"), [(30, Cause.WRONG_CLOCK), (-90, Cause.EXPIRED)])
+def test_a_certificate_outside_its_dates_points_at_the_clock(refused, https, tmp_path, valid_from, cause):
+    with https(valid_from) as server:
+        refused(cause, f"{datetime.now(UTC):%Y-%m-%d}", source=server.url, ca_file=tmp_path / "ca.pem")
+
+
+@pytest.fixture
+def proxy(lab, tmp_path):
+    """Answers from the same folder, as a caching proxy would, and notes the credentials that it is given."""
+
+    def forward(handler):
+        server.credentials = handler.headers["Proxy-Authorization"]
+        handler.path = urlsplit(handler.path).path
+        handler.close_connection = False
+        RepositoryHandler.do_GET(handler)
+
+    with Laboratory(tmp_path).serving() as server:
+        server.faults[lab.url] = forward
+        yield server
+
+
+def test_the_proxy_in_the_settings_is_used_with_its_password(lab, proxy):
+    assert lab.sync(proxy=proxy.url.replace("//", "//port:p%40ss@")).cause is None
+    assert (lab.requests, len(proxy.requests)) == ([], 2)
+    assert proxy.credentials == "Basic " + base64.b64encode(b"port:p@ss").decode()
+
+
+def test_the_environments_proxy_is_used_unless_the_host_is_excepted(lab, proxy, monkeypatch):
+    monkeypatch.setenv("http_proxy", proxy.url)
+    assert (lab.sync().cause, lab.requests) == (None, [])
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert (lab.sync().cause, len(lab.requests)) == (None, 2)
+
+
+@pytest.mark.parametrize("proxy_address", ["socks5://port:secret@127.0.0.1:1", "http://port:secret@127.0.0.1:x"])
+def test_a_password_never_appears_in_the_status(lab, proxy_address):
+    status = lab.sync(proxy=proxy_address)
+    assert status.cause is Cause.SETTINGS
+    assert "secret" not in str(status.message)
