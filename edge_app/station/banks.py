@@ -25,12 +25,14 @@ class LoadedBank:
     source: BankInUse
     """`.release`, `.installation` and `.unsigned` say where it came from."""
     recogniser: Recogniser
-    taxa: BankTaxa
 
     @classmethod
     def of(cls, source: BankInUse) -> "LoadedBank":
-        recogniser = Recogniser(source.bank)
-        return cls(source, recogniser, BankTaxa(recogniser.taxonomy, recogniser.labels))
+        return cls(source, Recogniser(source.bank))
+
+    @property
+    def taxa(self) -> BankTaxa:
+        return self.recogniser.taxa
 
     @property
     def bank(self) -> Bank:
@@ -101,7 +103,7 @@ class BankWatch:
                 if source is None or self.loaded is None or source.bank.hash != self.loaded.bank.hash:
                     self.loaded = LoadedBank.of(source) if source else None
                 else:
-                    self.loaded = LoadedBank(source, self.loaded.recogniser, self.loaded.taxa)
+                    self.loaded = LoadedBank(source, self.loaded.recogniser)
                 self.problem = None if source else NO_BANK
             except (EndgrainError, OSError) as error:
                 self.problem = Message("The installed bank cannot be used: {cause}", {"cause": str(error)})

@@ -1,0 +1,19 @@
+from functools import cache
+
+import pytest
+
+from edge_app import simulation
+from edge_app.station import Station
+from tests.station.making import OAK
+
+_draw_once = cache(simulation.draw)
+
+
+@pytest.fixture
+def station(monkeypatch):
+    """On the simulated microscope and the practice bank, with oak under the lens."""
+    monkeypatch.setattr(simulation, "draw", _draw_once)
+    station = Station("simulated")
+    station.driver.place(OAK)
+    with station:
+        yield station

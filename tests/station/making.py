@@ -1,0 +1,45 @@
+"""Wood, papers and banks for the station's and the service's tests."""
+
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from functools import cache
+
+from msgspec.structs import replace
+
+from edge_app import simulation
+from edge_app.bank.installed import InstalledBanks
+from edge_app.bank.state import Installation
+from edge_app.recognition.finding import Declaration
+from edge_app.records.entries import Consignment
+
+OAK, PINE = "Quercus alba", "Pinus sylvestris"
+
+
+@cache
+def wood(species, spot=0):
+    return simulation.draw(species, 1000, spot)
+
+
+def papers(*names, reference="BL 17"):
+    return Consignment(reference, declaration=Declaration(names))
+
+
+def altered(bank, **changes):
+    return bank.derive(replace(bank.manifest, **changes), {})
+
+
+def install(bank):
+    """As `InstalledBanks.install`, less the self-test, which other tests pay for."""
+    banks = InstalledBanks()
+    installation = Installation(bank=bank.hash, installed=datetime.now(UTC), release=None)
+    with banks.writing():
+        banks.swap(replace(banks.state(), current=installation), bank)
+    return bank
+
+
+@contextmanager
+def read_only(log):
+    """SQLite's own refusal to write, as on a card that has turned read-only."""
+    log.database.rows("PRAGMA query_only = ON")
+    yield
+    log.database.rows("PRAGMA query_only = OFF")
