@@ -9,6 +9,7 @@ from edge_app.records.spreadsheet import CASE_COLUMNS, Cell, case_row, write_spr
 from edge_app.records.wording import CASE_HEADINGS, bank_flags, case_cells, table
 from export.review import Board, Review
 
+_UNPUBLISHED = "unpublished"
 _STATION_HEADINGS = (
     *("Station", "Key", "Bank", "Version", "Last used", "Boards", "Confirmed"),
     *("Misnamed", "Honest accused", "Lies cleared"),
@@ -26,7 +27,7 @@ class Versions:
     def of(self, bank: str) -> str:
         releases = [release for channel in self._channels for release in channel.releases if release.bank == bank]
         names = ", ".join(f"{release.channel} {release.number}" for release in releases)
-        return f"{names} WITHDRAWN" if bank in self.withdrawn else names or ("unpublished" if self.known else "")
+        return f"{names} WITHDRAWN" if bank in self.withdrawn else names or (_UNPUBLISHED if self.known else "")
 
 
 def sections(review: Review, versions: Versions) -> Iterator[str]:
@@ -36,7 +37,9 @@ def sections(review: Review, versions: Versions) -> Iterator[str]:
     if withdrawn := [board for board in review.boards if board.bank in versions.withdrawn]:
         yield f"Made with a withdrawn bank:\n{_boards_table(withdrawn)}"
     else:
-        yield "No finding was made with a withdrawn bank." if versions.known else "Add --repo to see withdrawn banks."
+        yield "No finding cites a withdrawn bank." if versions.known else "Add --repo to see withdrawn banks."
+    if unknown := sum(versions.of(board.bank) == _UNPUBLISHED for board in review.boards):
+        yield f"Findings whose bank this repository never published: {unknown}."
     if review.remarks:
         yield "\n".join(review.remarks)
 

@@ -21,14 +21,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE TRIGGER no_delete BEFORE DELETE ON entries BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END",
         "CREATE INDEX by_kind ON entries (kind)",
         "CREATE INDEX by_parent ON entries (parent) WHERE parent IS NOT NULL",
-        "CREATE INDEX by_image ON entries (body ->> '$.entry.image') WHERE kind = 'capture'",
-        "CREATE INDEX by_source ON entries (body ->> '$.entry.source') WHERE kind = 'capture'",
-        "CREATE INDEX by_bank ON entries (kind, body ->> '$.entry.finding.bank') WHERE kind = 'finding'",
+        "CREATE INDEX by_image ON entries (json_extract(body, '$.entry.image')) WHERE kind = 'capture'",
+        "CREATE INDEX by_source ON entries (json_extract(body, '$.entry.source')) WHERE kind = 'capture'",
+        "CREATE INDEX by_bank ON entries (kind, json_extract(body, '$.entry.finding.bank')) WHERE kind = 'finding'",
         """CREATE VIEW captures AS
-            SELECT sequence, body ->> '$.entry.image' AS image, body ->> '$.entry.source' AS source
+            SELECT sequence, json_extract(body, '$.entry.image') AS image,
+                json_extract(body, '$.entry.source') AS source
             FROM entries WHERE kind = 'capture'""",
         """CREATE VIEW findings AS
-            SELECT sequence, body ->> '$.entry.finding.bank' AS bank FROM entries WHERE kind = 'finding'""",
+            SELECT sequence, json_extract(body, '$.entry.finding.bank') AS bank
+            FROM entries WHERE kind = 'finding'""",
         # Derived from the entries: a narrow row for each consignment and specimen, so that a search reads little.
         """CREATE TABLE listing (
             kind TEXT NOT NULL, sequence INTEGER NOT NULL, consignment INTEGER, time REAL NOT NULL,

@@ -15,6 +15,7 @@ from edge_app.bank.bank import Bank
 from edge_app.bank.store import BankStore
 from edge_app.errors import BankError, ImageError, LogError
 from edge_app.imaging.load import encode_jpeg
+from edge_app.recognition.finding import Claim
 from edge_app.records import wording
 from edge_app.records.cases import Query, cautions
 from edge_app.records.entries import Check, Correction, Judgement, Record
@@ -24,10 +25,12 @@ from edge_app.records.log import Log
 from edge_app.records.selection import select_entries
 from edge_app.records.summary import summarise
 from edge_app.records.verify import Verifier, vouched_keys
-from edge_app.taxonomy import Taxonomy
+from edge_app.taxonomy import BankTaxa, Taxonomy
 from edge_app.text import printable
 
 PICTURE_WIDTH = 640
+RIVAL = 0.05
+"""A second candidate this likely has its reference picture shown too."""
 
 
 def consignment_report(history: History, consignment: int, get_bank: Callable[[str], Bank] | None = None) -> str:
@@ -44,11 +47,13 @@ def consignment_report(history: History, consignment: int, get_bank: Callable[[s
     judgements = [each.entry for each in records if isinstance(each.entry, Judgement)]
     bank_names = {judgement.finding.bank: judgement.bank_name for judgement in judgements}
     banks: dict[str, Bank] = {}
+    taxa: dict[str, BankTaxa] = {}
     taxonomy = None
     for bank_hash in bank_names:
         with suppress(BankError):
             bank = banks[bank_hash] = (get_bank or BankStore().get)(bank_hash)
             taxonomy = Taxonomy.from_tables({name: bank.read(part) for name, part in bank.manifest.tables.items()})
+            taxa[bank_hash] = BankTaxa(taxonomy, [species.label for species in bank.manifest.species])
 
     @cache
     def reference(bank_hash: str, label: str) -> str | None:
@@ -67,10 +72,22 @@ def consignment_report(history: History, consignment: int, get_bank: Callable[[s
         bank_names=bank_names,
         banks=banks,
         reference=reference,
+        comparisons=lambda judgement: _comparisons(judgement, taxa.get(judgement.finding.bank)),
         picture=lambda digest: _picture(history, digest),
         software=sorted({each.software for each in records}),
         made=datetime.now(UTC),
     )
+
+
+def _comparisons(judgement: Judgement, taxa: BankTaxa | None) -> dict[str, str]:
+    """Captions by label: the likely candidates and, where the papers were not borne out, what they declare."""
+    finding = judgement.finding
+    likely = [*finding.candidates[:1], *(each for each in finding.candidates[1:2] if each.probability >= RIVAL)]
+    captions = {candidate.label: f"Reference: {candidate.name}" for candidate in likely}
+    if taxa and likely and finding.claim is not Claim.CONSISTENT:
+        for index in sorted(taxa.resolve(judgement.declaration).matches)[:2]:
+            captions.setdefault(taxa.labels[index], f"Reference, as declared: {taxa.taxa[index].name}")
+    return captions
 
 
 def _corrections(records: list[Record[Any]]) -> list[tuple[Record[Correction], list[str], list[str]]]:

@@ -1,0 +1,62 @@
+"""With the real recogniser and the practice bank."""
+
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from edge_app.bank.practice import practice_bank_path
+from edge_app.bank.store import BankStore
+from edge_app.recognition.finding import Capture, Claim, Declaration
+from edge_app.recognition.recogniser import Recogniser
+from edge_app.records.backup import archive
+from edge_app.records.entries import Captured, Judgement, Specimen
+from edge_app.simulation import FIELD_WIDTH_MM, PRACTICE_SPECIES, draw
+from tests.records.making import SHIFT, add_consignment
+
+SPECIES = PRACTICE_SPECIES[0]
+
+
+@pytest.fixture(scope="module")
+def judged(practice_bank):
+    """Two spots of one board, judged after a failed set-up check."""
+    captures = [Capture(draw(SPECIES, 90, spot), FIELD_WIDTH_MM) for spot in range(2)]
+    return captures, Recogniser(practice_bank).recognise(captures, Declaration((SPECIES,)), setup_trusted=False)
+
+
+@pytest.fixture
+def log(log, judged, practice_bank):
+    """1 consignment, 2 specimen, 3 and 4 captures, 5 finding."""
+    captures, finding = judged
+    BankStore().keep(practice_bank)
+    specimen = log.append(Specimen(), add_consignment(log, names=(SPECIES,)), shift=SHIFT).sequence
+    for capture in captures:
+        log.append(Captured(log.images.keep(capture.image), capture.field_width_mm), specimen, shift=SHIFT)
+    judgement = Judgement.of(finding, practice_bank, (3, 4), Declaration((SPECIES,)), setup_trusted=False)
+    log.append(judgement, specimen, shift=SHIFT)
+    return log
+
+
+def test_a_true_finding_replays_and_a_false_one_does_not(log, endgrain):
+    assert "gives the same finding" in endgrain("replay", 2)
+    true = log.record(5).entry
+    log.append(replace(true, finding=replace(true.finding, claim=Claim.INCONSISTENT)), 2, shift=SHIFT)
+    assert "claim: recorded inconsistent, now inconclusive" in endgrain("replay", 6, status=1)
+
+
+def test_an_archive_replays_reports_and_restores_on_another_machine(log, endgrain, drive, monkeypatch, tmp_path):
+    endgrain("key", "santos.pem")
+    endgrain("export", "all.zip")
+    add_consignment(log, "BL-2")
+    assert archive(log, BankStore(), drive).problems == []
+    assert "has been archived" in endgrain("replay", 2, status=1)
+
+    monkeypatch.setenv("ENDGRAIN_HOME", str(tmp_path / "elsewhere"))
+    from_bundle, from_drive = (("--from", source, "--key", "santos.pem") for source in ("all.zip", drive))
+    assert "give its file with --bank" in endgrain("replay", 2, *from_bundle, status=1)
+    endgrain("replay", 2, *from_bundle, "--bank", practice_bank_path())
+    endgrain("report", "BL-1", *from_drive)
+    page = Path("report-1.html").read_text()
+    assert all(f'alt="{caption}' in page for caption in ("Capture, entry 3", "Capture, entry 4", "Reference: "))
+    assert "Restored 6 entries of Santos 1" in endgrain("restore", drive, "--key", "santos.pem")
+    assert "gives the same finding" in endgrain("replay", 2)
