@@ -1,0 +1,106 @@
+"""The console: the screens, the keys on their way to them, and what outlives a screen."""
+
+import asyncio
+import signal
+from datetime import datetime
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.scrollbar import ScrollBarRender
+
+from edge_app.locale import _
+from edge_app.station import Station
+from edge_app.tui.look import MARK, PALETTE, TALL_ROWS, text
+from edge_app.tui.page import Page
+from edge_app.tui.practice import Hands
+from edge_app.tui.scanner import ScannerGuard
+from edge_app.tui.screens.aim import AimScreen
+from edge_app.tui.syncing import Syncing
+from edge_app.tui.terminal import Terminal
+from edge_app.tui.widgets.fields import Field
+
+TICK_SECONDS = 0.2
+ALARM = "bold bright_white on red"
+
+ScrollBarRender.VERTICAL_BARS = [" "] * 8  # The Linux console has no eighths of a block.
+
+
+class ConsoleApp(App[None], inherit_bindings=False):
+    CSS_PATH = "console.tcss"
+    TITLE = "endgrain"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", priority=True)]
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-low"), (TALL_ROWS, "-tall")]  # noqa: RUF012
+
+    def __init__(self, station: Station, terminal: Terminal, hands: Hands) -> None:
+        super().__init__(ansi_color=terminal.basic)
+        self.station, self.terminal, self.hands = station, terminal, hands
+        self.syncing = Syncing(station)
+        self.guard = ScannerGuard()
+        self.ansi_theme_dark = PALETTE
+        self.animation_level = "none"
+
+    def get_default_screen(self) -> Screen[Any]:
+        return AimScreen()
+
+    def on_mount(self) -> None:
+        self.set_interval(TICK_SECONDS, self._tick)
+        if not self.is_headless:
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+
+    @property
+    def page(self) -> Page[Any] | None:
+        """The screen in front, once it is ready."""
+        screen = self.screen_stack[-1] if self.screen_stack else None
+        return screen if isinstance(screen, Page) and screen.is_mounted else None
+
+    def flags(self) -> Text:
+        """What the title bar of every screen warns of."""
+        status = self.station.status()
+        simulated = self.station.driver.simulated or bool(status.bank and status.bank.simulated)
+        flags = (
+            (not status.camera.ok, _("NO CAMERA"), ALARM),
+            (not status.bank_fits, _("NO BANK"), ALARM),
+            (not status.setup_trusted, _("CHECK FAILED"), ALARM),
+            (self.syncing.running, _("SYNC {share}", share=f"{self.syncing.share:.0%}"), "black on cyan"),
+            (simulated, _("SIMULATED"), MARK),
+        )
+        return text(*((f" {words} ", style) for raised, words, style in flags if raised), f" {datetime.now():%H:%M} ")
+
+    async def on_event(self, event: events.Event) -> None:
+        if not isinstance(event, events.Key) or event.is_forwarded:
+            await super().on_event(event)
+        elif self.guard.admit(event, typing=isinstance(self.focused, Field)):
+            await self._press(event)
+        else:
+            self.run_worker(self._await_quiet(event), group="scanner")
+
+    async def _await_quiet(self, key: events.Key) -> None:
+        await asyncio.sleep(self.guard.wait)
+        await asyncio.sleep(0.01)  # If drawing held things up, keys that arrived meanwhile queue first.
+        self.call_later(self._settle, key)
+
+    async def _settle(self, last: events.Key) -> None:
+        keys, scanned = self.guard.settle(last)
+        for key in keys:
+            await self._press(key)
+        if scanned and self.page:
+            self.page.say(_("A scanned code was ignored. Scan it while the cursor is in a field."))
+
+    async def _press(self, key: events.Key) -> None:
+        typed = key.is_printable and isinstance(self.focused, Field)
+        if typed or not (self.page and self.page.press(key.key)):
+            await super().on_event(key)
+
+    def _tick(self) -> None:
+        if page := self.page:
+            if outcome := self.syncing.collect():
+                page.say(*outcome)
+            page.tick()
+            page.refresh_frame()

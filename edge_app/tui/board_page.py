@@ -1,0 +1,58 @@
+"""A screen about one board: its finding, and what the officer makes of it."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from edge_app.locale import _
+from edge_app.records.cases import Case
+from edge_app.tui import words
+from edge_app.tui.look import GOOD, STRONG, text
+from edge_app.tui.page import Page, Result
+from edge_app.tui.screens.decision import DecisionForm
+from edge_app.tui.screens.pictures import PicturesScreen
+from edge_app.tui.widgets.finding_view import FindingView
+from edge_app.tui.widgets.keybar import Key, pair
+
+
+class BoardPage(Page[Result]):
+    view: FindingView
+    case: Case | None = None
+    """None if the board could not be saved."""
+
+    def body(self) -> ComposeResult:
+        self.view = FindingView(self.shell.terminal)
+        yield self.view
+
+    def record(self, case: Case) -> Iterator[tuple[str, str | Text]]:
+        """What to show of the log beside the finding."""
+        if case.decision:
+            yield _("Decision"), text((words.decision(case.decision), STRONG))
+        if case.judgement:
+            yield _("Declared"), words.declared(case.judgement.entry.declaration)
+
+    def board_keys(self) -> list[Key]:
+        keys = []
+        if self.case:
+            keys.append(Key("d", _("Correct decision") if self.case.decision else _("Decision"), self._decide))
+        if self.view.candidate:
+            keys += pair("up", "down", _("Candidate"), self.view.choose)
+            keys += pair("left", "right", "", self.view.turn)
+            keys.append(Key("p", _("Pictures"), lambda: self.app.push_screen(PicturesScreen(self.view))))
+        return keys + self.scrolling(self.view.scroller)
+
+    def reload(self, saved: bool | None) -> None:
+        """After a form about this board."""
+
+        def show(case: Case) -> None:
+            self.case = case
+            self.view.annotate(*self.record(case))
+            self.say(_("Saved."), GOOD)
+
+        if saved and (case := self.case):
+            self.attempt(lambda: self.station.log.case(case.specimen.sequence), show)
+
+    def _decide(self) -> None:
+        if self.case:
+            self.app.push_screen(DecisionForm(self.case), self.reload)

@@ -1,0 +1,38 @@
+"""Opening and closing the console."""
+
+import gc
+from contextlib import ExitStack
+from pathlib import Path
+
+from edge_app.cameras.simulated import SimulatedCamera
+from edge_app.config import load_settings
+from edge_app.errors import UsageError
+from edge_app.locale import set_language
+from edge_app.station import Station
+from edge_app.tui.practice import Hands, SimulatedHands
+from edge_app.tui.terminal import is_interactive, leave_on_hangup, probe
+
+
+def open_console(*, camera: str | None = None, bank: Path | None = None, language: str | None = None) -> None:
+    set_language(language or load_settings().station.language)
+    if not is_interactive():
+        raise UsageError("the console needs a terminal (over SSH, use `ssh -t`). For scripts, use `endgrain identify`")
+    with ExitStack() as held:
+        station = held.enter_context(Station(camera, bank))
+        run(station, hands_for(station), held)
+
+
+def hands_for(station: Station) -> Hands:
+    return SimulatedHands(station.driver) if isinstance(station.driver, SimulatedCamera) else Hands()
+
+
+def run(station: Station, hands: Hands, held: ExitStack) -> None:
+    """`held` is released even if the terminal vanishes."""
+    from edge_app.tui.app import ConsoleApp
+
+    leave_on_hangup(held.close)
+    app = ConsoleApp(station, probe(), hands)
+    gc.freeze()  # Sweeping the libraries and the bank again and again would stall a finding now and then.
+    app.run()
+    if app.return_code:
+        raise SystemExit(app.return_code)

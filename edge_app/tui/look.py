@@ -1,0 +1,78 @@
+"""Colours and text. Everything is drawn in the 16 ANSI colours, which richer terminals show from `PALETTE`.
+
+Only the first eight serve as backgrounds, and black is never bold, since the Linux console would turn it grey.
+"""
+
+from rich.table import Table
+from rich.terminal_theme import TerminalTheme
+from rich.text import Text
+
+from edge_app.text import printable
+
+_NORMAL = ["14161a", "c62828", "43b85c", "f5b82e", "24478f", "8e3fa8", "56c2d6", "d0d3d8"]
+_BRIGHT = ["5c626d", "ff7b72", "6fdd8b", "ffd45e", "8ab4ff", "d9a0f0", "8be0ef", "ffffff"]
+
+
+def _rgb(colour: str) -> tuple[int, int, int]:
+    red, green, blue = bytes.fromhex(colour)
+    return red, green, blue
+
+
+PALETTE = TerminalTheme(_rgb(_NORMAL[0]), _rgb(_NORMAL[7]), [*map(_rgb, _NORMAL)], [*map(_rgb, _BRIGHT)])
+
+TALL_ROWS = 30
+ROOMY_ROWS = 40
+
+STRONG = "bold bright_white"
+LABEL = "cyan"
+FAINT = "bright_black"
+GOOD = "bold bright_green"
+CAUTION = "bold bright_yellow"
+BAD = "bold bright_red"
+KEY = "black on white"
+MARK = "bold bright_white on magenta"
+
+
+def text(*parts: str | tuple[str, str] | Text) -> Text:
+    """Plain pieces, or pairs of a piece and its style. No piece is read as markup or reaches the terminal as a code."""
+    joined = Text()
+    for part in parts:
+        if isinstance(part, Text):
+            joined.append_text(part)
+        else:
+            piece, style = (part, "") if isinstance(part, str) else part
+            joined.append(printable(piece), style)
+    return joined
+
+
+def lines(*rows: str | tuple[str, str] | Text) -> Text:
+    return Text("\n").join(text(row) for row in rows)
+
+
+def facts(*rows: tuple[str | Text, str | Text]) -> Table:
+    """Labels in one column, and their values wrapped in another. A row without a value is left out."""
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style=LABEL, overflow="fold")
+    table.add_column(overflow="fold", ratio=1)
+    table.expand = True
+    for label, value in rows:
+        if value:
+            table.add_row(text(label), text(value))
+    return table
+
+
+def bar(share: float, width: int, style: str) -> Text:
+    filled = min(width, max(0, round(share * width)))
+    return text(("█" * filled, style), ("·" * (width - filled), FAINT))
+
+
+def percent(share: float) -> str:
+    """For a probability, which is never quite certain either way."""
+    return "<1%" if share < 0.005 else ">99%" if share >= 0.995 else f"{share:.0%}"
+
+
+def fitted(piece: str, width: int) -> str:
+    """One line of exactly this many cells."""
+    line = text(piece.replace("\n", " "))
+    line.truncate(width, overflow="ellipsis", pad=True)
+    return line.plain

@@ -1,0 +1,54 @@
+"""Telling a barcode scanner from a hand. It is a keyboard, so outside a text field its letters would be commands.
+
+A key that could be part of a barcode waits a moment. If it stays alone, it acts; if it turns out to begin a run too
+fast for a hand, the whole run is dropped, with its closing Enter. A key held down is dropped the same way.
+"""
+
+from dataclasses import dataclass, field
+
+from textual.events import Key
+
+GAP_SECONDS = 0.08
+"""Wireless scanners type a character every 50 ms at their slowest."""
+TAIL_SECONDS = 0.3
+"""Some pause before their closing Enter."""
+SHORTEST_SCAN = 3
+ENDINGS = ("enter", "tab", "ctrl+j")
+
+
+@dataclass
+class ScannerGuard:
+    _held: list[Key] = field(default_factory=list)
+    _last: float = float("-inf")
+    _run: int = 0
+
+    def admit(self, key: Key, *, typing: bool) -> bool:
+        """Whether the key may act now. If not, call `settle` with it once `wait` has passed."""
+        if not (key.is_printable or key.key in ENDINGS):
+            if self._held:
+                self._held.append(key)
+            return not self._held
+        self._run = self._run + 1 if key.time - self._last < self.wait else 1
+        self._last = key.time
+        # Space is the capture key, where a wait would be felt, and no shipping code starts with it.
+        if not self._held and (typing or (key.key == "space" and self._run == 1)):
+            return True
+        self._held.append(key)
+        return False
+
+    @property
+    def wait(self) -> float:
+        return TAIL_SECONDS if self._held and self._run >= SHORTEST_SCAN else GAP_SECONDS
+
+    @property
+    def idle(self) -> bool:
+        return not self._held
+
+    def settle(self, last: Key) -> tuple[list[Key], bool]:
+        """The held keys that a hand pressed, and whether a scan was dropped. Nothing yet if a key followed `last`."""
+        if not self._held or self._held[-1] is not last:
+            return [], False
+        held, self._held = self._held, []
+        if self._run >= SHORTEST_SCAN or (self._run > 1 and any(key.key in ENDINGS for key in held)):
+            return [], len({key.key for key in held}) > 1
+        return held, False

@@ -1,0 +1,191 @@
+"""The home screen: aim the microscope and capture."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from edge_app.locale import _
+from edge_app.recognition.finding import Advice
+from edge_app.records.entries import Consignment
+from edge_app.station import Status
+from edge_app.tui import words
+from edge_app.tui.camera_page import CameraPage
+from edge_app.tui.look import CAUTION, GOOD, STRONG, facts, lines, text
+from edge_app.tui.screens.check import CheckScreen
+from edge_app.tui.screens.consignment import ConsignmentForm
+from edge_app.tui.screens.finding import FindingScreen, Judged, Next
+from edge_app.tui.screens.history import HistoryScreen
+from edge_app.tui.screens.menu import MenuScreen
+from edge_app.tui.screens.setup import SetupScreen
+from edge_app.tui.screens.shift import ShiftForm
+from edge_app.tui.screens.summary import SummaryScreen
+from edge_app.tui.widgets.keybar import Key
+
+
+class AimScreen(CameraPage[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.finding = FindingScreen(self._capture_if_new)
+        self.last: Judged | None = None
+        self.same_board = False
+        """The next capture is another spot of the last board."""
+        self.automatic = False
+        self._begun, self._moved_on = False, True
+        self._shown: object = None
+        self._shift_offered: int | None = None
+
+    def on_mount(self) -> None:
+        self.automatic = self.station.settings.camera.automatic
+        self.app.install_screen(self.finding, "finding")
+        self.app.call_later(self._begin)
+
+    def heading(self) -> str:
+        return words.title(self.station.status().consignment)
+
+    def panel(self) -> RenderableType:
+        status = self.station.status()
+        task = _("Same board, another spot") if self.same_board else _("New board")
+        papers = status.consignment.entry if status.consignment else Consignment()
+        declared = words.declared(papers.declaration) or _("nothing")
+        officer = status.shift.entry.officer if status.shift and not status.shift_due else ""
+        return Group(
+            lines((task.upper(), CAUTION if self.same_board else STRONG), self._instruction(), ""),
+            facts((_("Declared"), declared), (_("Officer"), officer)),
+            Text(),
+            *(text((_(problem), CAUTION)) for problem in status.problems if problem != status.camera.message),
+        )
+
+    def keys(self) -> list[Key]:
+        status = self.station.status()
+        keys = [Key("space", _("Capture"), self.capture)]
+        if not status.bank_fits:
+            keys.append(Key("b", _("Get a bank"), lambda: self.app.push_screen(SetupScreen())))
+        if self.same_board:
+            keys.append(Key("n", _("Next board"), lambda: self._go_on(Next.BOARD)))
+        if status.consignment:
+            keys.append(Key("e", _("End consignment"), self._summarise))
+        else:
+            keys.append(Key("c", _("Consignment"), lambda: self.app.push_screen(ConsignmentForm())))
+        if self.last:
+            keys.append(Key("l", _("Last finding"), self._show_finding))
+        return [
+            *keys,
+            Key("t", _("Automatic: on") if self.automatic else _("Automatic: off"), self._toggle_automatic),
+            Key("h", _("History"), lambda: self.app.push_screen(HistoryScreen())),
+            Key("m", _("Menu"), self._open_menu),
+            Key("q", _("Quit"), self.app.exit),
+        ]
+
+    def on_screen_resume(self) -> None:
+        self._forget_other_consignments_board(self.station.status())
+
+    def tick(self) -> None:
+        status = self.station.status()
+        self._forget_other_consignments_board(status)
+        if (shown := (status.consignment, status.shift, status.shift_due, status.problems)) != self._shown:
+            self._shown = shown
+            self.refresh_panel()
+        if self.busy or not self._begun or self.shell.hands.lead(self):
+            return
+        if status.shift_due and status.bank_fits and self._shift_offered != _shift_number(status):
+            self._offer_shift()
+        elif self.automatic and self.station.new_scene():
+            self.capture()
+
+    def capture(self) -> None:
+        same_board = self.same_board
+
+        def judge() -> Judged:
+            return Judged.of(self.station.capture(another_spot=same_board), self.station.log)
+
+        self.attempt(judge, self._judged)
+        self.viewfinder.show_hint(_("Identifying…"), STRONG)
+
+    def failed(self, error: Exception) -> None:
+        super().failed(error)
+        if self.app.screen is self.finding:
+            self.finding.busy = False
+            self.finding.failed(error)
+
+    def _instruction(self) -> str:
+        if self.automatic:
+            return _("Hold the microscope still on the cut end grain: it captures by itself.")
+        return _("Put the microscope on the cut end grain and press Space.")
+
+    async def _begin(self) -> None:
+        with self.app.batch_update():  # Mounted now, unseen, so that no finding waits for that.
+            await self.app.push_screen(self.finding)
+            await self.app.pop_screen()
+        self._begun = True
+        status = self.station.status()
+        if self.shell.hands.lead(self):
+            self._shift_offered = _shift_number(status)
+        elif status.consignment and not status.shift_due:
+            self.say(_("The open consignment has been resumed."), GOOD)
+        elif status.bank is None or not self.station.log.head().sequence:
+            self.app.push_screen(SetupScreen())
+        else:
+            self._offer_shift()
+
+    def _offer_shift(self) -> None:
+        def offer_check(confirmed: bool | None) -> None:
+            if confirmed and self.station.status().bank_fits:
+                self.app.push_screen(CheckScreen())
+
+        self._shift_offered = _shift_number(self.station.status())
+        self.app.push_screen(ShiftForm(), offer_check)
+
+    def _judged(self, judged: Judged) -> None:
+        self.last, self.same_board, self._moved_on = judged, False, False
+        self.finding.show(judged)
+        if self.app.screen is not self.finding:
+            self._show_finding()
+
+    def _show_finding(self) -> None:
+        self.app.push_screen(self.finding, self._go_on)
+
+    def _go_on(self, step: Next | None) -> None:
+        self.same_board = step is Next.SPOT
+        if step is Next.SPOT:
+            self.shell.hands.another_spot()
+        elif step is Next.END:
+            self._summarise()
+        elif not self._moved_on:
+            self._moved_on = True
+            self.shell.hands.next_board()
+        self.refresh_panel()
+        self.refresh_frame()
+
+    def _capture_if_new(self) -> None:
+        """While a finding is on show. Only a saved all-clear may give way to the next without a key."""
+        if self.automatic and not self.busy and self.last:
+            inspection = self.last.inspection
+            if inspection.saved and inspection.finding.advice is Advice.NO_ACTION and self.station.new_scene():
+                self.finding.busy = True
+                self.capture()
+
+    def _forget_other_consignments_board(self, status: Status) -> None:
+        if self.last and self.last.inspection.consignment != status.consignment_sequence:
+            self._forget_board()
+
+    def _forget_board(self) -> None:
+        if self.last:
+            self.last = None
+            self._go_on(Next.BOARD)
+
+    def _open_menu(self) -> None:
+        """A check or a ruler may come under the microscope there, so no spot is added to the last board afterwards."""
+        self._forget_board()
+        self.app.push_screen(MenuScreen())
+
+    def _summarise(self) -> None:
+        if consignment := self.station.status().consignment_sequence:
+            self.app.push_screen(SummaryScreen(consignment))
+
+    def _toggle_automatic(self) -> None:
+        self.automatic = not self.automatic
+        self.refresh_panel()
+        self.refresh_frame()
+
+
+def _shift_number(status: Status) -> int:
+    return status.shift.sequence if status.shift else 0

@@ -1,0 +1,62 @@
+"""A board from the history."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from rich.text import Text
+
+from edge_app.arrays import Image
+from edge_app.bank.bank import Bank
+from edge_app.bank.store import BankStore
+from edge_app.errors import EndgrainError
+from edge_app.locale import _
+from edge_app.records.cases import Case
+from edge_app.tui import words
+from edge_app.tui.board_page import BoardPage
+from edge_app.tui.look import CAUTION, text
+from edge_app.tui.screens.remark import RemarkForm
+from edge_app.tui.screens.summary import SummaryScreen
+from edge_app.tui.widgets.keybar import Key
+
+
+class CaseScreen(BoardPage[None]):
+    case: Case
+
+    def __init__(self, case: Case) -> None:
+        super().__init__()
+        self.case = case
+
+    def on_mount(self) -> None:
+        if finding := self.case.finding:
+            self.attempt(self._evidence, lambda evidence: self.view.show(finding, *evidence, *self.record(self.case)))
+
+    def heading(self) -> str:
+        return words.joined(_("History"), words.moment(self.case.specimen.time), words.title(self.case.consignment))
+
+    def record(self, case: Case) -> Iterator[tuple[str, str | Text]]:
+        for correction in case.corrections:
+            who = words.joined(words.moment(correction.time), correction.officer)
+            yield _("Correction"), text((correction.entry.reason, CAUTION), f" ({who})")
+        yield from super().record(case)
+        if judgement := case.judgement:
+            yield _("Officer"), words.joined(judgement.officer, judgement.checkpoint, judgement.station)
+            yield _("Bank"), words.joined(judgement.entry.bank_name, judgement.entry.finding.bank[:12])
+        yield _("Log entry"), str(case.specimen.sequence)
+
+    def keys(self) -> list[Key]:
+        specimen = self.case.specimen
+        keys = [Key("x", _("Correct"), lambda: self.app.push_screen(RemarkForm(specimen.sequence), self.reload))]
+        if consignment := specimen.parent:
+            keys.append(Key("s", _("Summary and report"), lambda: self.app.push_screen(SummaryScreen(consignment))))
+        return [*self.board_keys(), *keys, self.back()]
+
+    def _evidence(self) -> tuple[Image | None, Bank | None]:
+        """Either may have been archived or lost, and the finding is shown without it."""
+        image = bank = None
+        if judgement := self.case.judgement:
+            last = self.station.log.record(judgement.entry.captures[-1]).entry
+            with suppress(EndgrainError):
+                image = self.station.log.images.load(last.image)
+            with suppress(EndgrainError):
+                bank = BankStore().get(judgement.entry.finding.bank)
+        return image, bank

@@ -1,0 +1,92 @@
+"""The start-of-shift check: does the station still know a block that it should?"""
+
+from rich.console import RenderableType
+from textual.app import ComposeResult
+
+from edge_app.locale import _
+from edge_app.station import CheckResult
+from edge_app.tui import words
+from edge_app.tui.camera_page import CameraPage
+from edge_app.tui.form import Form
+from edge_app.tui.look import BAD, STRONG, lines
+from edge_app.tui.widgets.banner import Banner
+from edge_app.tui.widgets.fields import NameField, Row
+from edge_app.tui.widgets.keybar import Key
+
+
+class CheckScreen(CameraPage[None]):
+    _block = ""
+    _result: CheckResult | None = None
+
+    def on_mount(self) -> None:
+        last = self.station.status().check
+        self._banner.show(None)
+        self._use(last.entry.block if last else self.shell.hands.known_block)
+
+    def heading(self) -> str:
+        return _("Check on a known block")
+
+    def body(self) -> ComposeResult:
+        self._banner = Banner(self.shell.terminal)
+        yield self._banner
+        yield from super().body()
+
+    def panel(self) -> RenderableType:
+        if self._result:
+            return lines((_(self._result.reason), STRONG))
+        task = _("Put the block of {block} under the microscope and press Space.", block=self._block)
+        return lines(
+            (task if self._block else _("Press B and name the species of your known block."), STRONG),
+            "",
+            _("Refocusing can change the magnification. After a failed check, no claim is judged until one passes."),
+        )
+
+    def keys(self) -> list[Key]:
+        passed = self._result and self._result.passed
+        return [
+            *([Key("enter", _("Done"), self._leave)] if passed else []),
+            *([Key("space", _("Check"), self._check)] if self._block else []),
+            Key("b", _("Name the block"), lambda: self.app.push_screen(BlockForm(self._block), self._use)),
+            Key("escape", "" if passed else _("Back") if self._result else _("Skip"), self._leave),
+        ]
+
+    def _use(self, block: str | None) -> None:
+        if block:
+            self._block, self._result = block, None
+            self._banner.show(None)
+            self.shell.hands.place(block)
+            self.refresh_panel()
+
+    def _check(self) -> None:
+        self.attempt(lambda: self.station.check(self._block), self._show)
+        self.viewfinder.show_hint(_("Identifying…"), STRONG)
+
+    def _show(self, result: CheckResult) -> None:
+        self._result = result
+        self._banner.show(words.CHECK[result.passed], words.outcome(result.finding))
+        self.refresh_panel()
+        if result.not_saved:
+            self.say(_(result.not_saved), BAD)
+
+    def _leave(self) -> None:
+        self.shell.hands.restore()
+        self.dismiss()
+
+
+class BlockForm(Form[str]):
+    def __init__(self, block: str) -> None:
+        super().__init__()
+        self._block = block
+
+    def heading(self) -> str:
+        return _("Name the block")
+
+    def introduction(self) -> str:
+        return _("Keep one block of a species that is in the bank, with a clean cut, beside the station.")
+
+    def rows(self) -> list[Row]:
+        self._species = NameField(self._block, self.station.taxa.complete)
+        return [Row(_("Species"), self._species)]
+
+    def submit(self) -> None:
+        self.dismiss(self._species.entered)

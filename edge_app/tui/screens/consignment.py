@@ -1,0 +1,89 @@
+"""What the papers say."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from edge_app.errors import UsageError
+from edge_app.locale import _, language
+from edge_app.recognition.finding import Declaration
+from edge_app.records.entries import Consignment
+from edge_app.taxonomy.forms import FORM_NAMES
+from edge_app.taxonomy.origins import countries
+from edge_app.taxonomy.spelling import fold
+from edge_app.tui import words
+from edge_app.tui.form import Form
+from edge_app.tui.widgets.fields import Choice, Field, NameField, Row
+
+
+class ConsignmentForm(Form[bool]):
+    """Opens a consignment or, given the entry that is being `corrected`, corrects its papers."""
+
+    def __init__(self, papers: Consignment | None = None, corrected: int | None = None) -> None:
+        super().__init__()
+        self._papers, self._corrected = papers or Consignment(), corrected
+
+    def heading(self) -> str:
+        return _("Correct the papers") if self._corrected else _("New consignment")
+
+    def introduction(self) -> str:
+        return "" if self._corrected else _("Type or scan what the papers say. Any field may stay empty.")
+
+    def verb(self) -> str:
+        return _("Save") if self._corrected else _("Start")
+
+    def rows(self) -> list[Row]:
+        papers, declared = self._papers, self._papers.declaration
+        forms = {"": _("not stated")} | {form: words.form(form) for form in (*FORM_NAMES, declared.form) if form}
+        self._reference, self._container = Field(papers.reference), Field(papers.container)
+        self._names = NameField("; ".join(declared.names), self.station.taxa.complete)
+        self._origins = NameField("; ".join(declared.origins), _countries)
+        self._form = Choice(forms, str(declared.form or ""))
+        self._permit, self._importer, self._reason = Field(papers.permit), Field(papers.importer), Field()
+        return [
+            Row(_("Reference"), self._reference, _("The bill of lading or the declaration's number.")),
+            Row(_("Container"), self._container),
+            Row(_("Declared wood"), self._names, _("Species, genus or trade name. Put ; between several.")),
+            Row(_("Origin"), self._origins, _("The country of harvest. Put ; between several.")),
+            Row(_("Product form"), self._form, _("Choose with the left and right arrows.")),
+            Row(_("Permit"), self._permit, _("The CITES permit's number, if there is one.")),
+            Row(_("Importer"), self._importer),
+            *([self.reason_row(self._reason)] if self._corrected else []),
+        ]
+
+    def remarks(self) -> list[str]:
+        """On names and origins once they are finished, so that a slip is mended before a board is judged by it."""
+        declared = self._declaration()
+        names = () if self.focused is self._names else declared.names
+        origins = () if self.focused is self._origins else declared.origins
+        try:
+            return [_(note) for note in self.station.taxa.resolve(Declaration(names, origins)).notes]
+        except UsageError as error:
+            return [str(error)]
+
+    def submit(self) -> None:
+        papers = replace(
+            self._papers,
+            reference=self._reference.entered,
+            container=self._container.entered,
+            declaration=self._declaration(),
+            permit=self._permit.entered,
+            importer=self._importer.entered,
+        )
+        corrected, reason = self._corrected, self._reason.entered
+        if corrected:
+            self.save(lambda: self.station.correct(corrected, reason, papers))
+        else:
+            self.save(lambda: self.station.open_consignment(papers))
+
+    def _declaration(self) -> Declaration:
+        return Declaration(_several(self._names.value), _several(self._origins.value), str(self._form.value) or None)
+
+
+def _several(typed: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, typed.split(";")))))
+
+
+def _countries(typed: str) -> Sequence[str]:
+    start = fold(typed)
+    return sorted(name for name in countries(language()).values() if start and fold(name).startswith(start))

@@ -1,0 +1,46 @@
+"""The officer's own decision on a board, or a correction of it."""
+
+from edge_app.locale import _
+from edge_app.records.cases import Case
+from edge_app.records.entries import Decision
+from edge_app.tui import words
+from edge_app.tui.form import Form
+from edge_app.tui.look import BAD
+from edge_app.tui.widgets.fields import Choice, Field, Row
+
+
+class DecisionForm(Form[bool]):
+    def __init__(self, case: Case) -> None:
+        super().__init__()
+        self._case = case
+
+    def heading(self) -> str:
+        return _("Correct decision") if self._case.decision else _("Decision")
+
+    def introduction(self) -> str:
+        finding = self._case.finding
+        advice = words.joined(_(words.ADVICE[finding.advice].words), words.outcome(finding)) if finding else ""
+        return _("The station advises: {advice}. The decision is yours.", advice=advice)
+
+    def rows(self) -> list[Row]:
+        earlier = self._case.decision or Decision("")  # Nothing is chosen for the officer.
+        actions = {action: words.action(action) for action in (*words.ACTIONS, earlier.action) if action}
+        self._action = Choice(actions, earlier.action, listed=True)
+        self._seal, self._note, self._reason = Field(earlier.seal), Field(earlier.note), Field()
+        return [
+            Row(_("Decision"), self._action, _("Press the number.")),
+            Row(_("Seal number"), self._seal, _("Of the sample, if one is sent. Type or scan it.")),
+            Row(_("Note"), self._note),
+            *([self.reason_row(self._reason)] if self._case.decision else []),
+        ]
+
+    def submit(self) -> None:
+        decision = Decision(self._action.value, self._note.entered, self._seal.entered)
+        case, reason = self._case, self._reason.entered
+        if not decision.action:
+            self.set_focus(self._action)
+            self.say(_("Choose a decision: press its number."), BAD)
+        elif case.decisions:
+            self.save(lambda: self.station.correct(case.decisions[-1].sequence, reason, decision))
+        else:
+            self.save(lambda: self.station.decide(case.specimen.sequence, decision))

@@ -1,0 +1,60 @@
+"""Every board that this station has judged, newest first."""
+
+import asyncio
+
+from edge_app.errors import EndgrainError
+from edge_app.locale import _
+from edge_app.records.cases import Case, Query
+from edge_app.records.history import PAGE
+from edge_app.tui import words
+from edge_app.tui.screens.case import CaseScreen
+from edge_app.tui.search_page import SearchPage
+from edge_app.tui.widgets.listing import Cell, Listing
+
+TYPING_SECONDS = 0.1
+
+
+class HistoryScreen(SearchPage):
+    def __init__(self) -> None:
+        super().__init__(Listing(_("Time"), _("Consignment"), _("Wood"), _("Advice"), _("Decision")))
+        self.cases: list[Case] = []
+        self._more = False
+
+    def heading(self) -> str:
+        return words.joined(_("History"), _("search by reference, container, name, seal or officer"))
+
+    def search(self) -> None:
+        self._more = False
+        self.run_worker(self._fetch([], PAGE + self.listing.cursor), group="search", exclusive=True)
+
+    def move(self, step: int) -> None:
+        super().move(step)
+        if self._more and self.listing.cursor + self.listing.page_length >= len(self.cases):
+            self._more = False
+            self.run_worker(self._fetch(self.cases, PAGE), group="search", exclusive=True)
+
+    def open(self) -> None:
+        self.app.push_screen(CaseScreen(self.cases[self.listing.cursor]))
+
+    async def _fetch(self, newer: list[Case], limit: int) -> None:
+        await asyncio.sleep(TYPING_SECONDS)  # The next key cancels this, so a scan makes one search.
+        query, before = Query(text=self.field.entered), newer[-1].specimen.sequence if newer else None
+        try:
+            found = await asyncio.to_thread(self.station.log.cases, query, before=before, limit=limit)
+        except EndgrainError as error:
+            self.failed(error)
+            return
+        self.cases, self._more = newer + found, len(found) == limit
+        self.listing.show([*map(_cells, self.cases)], _("Nothing matches.") if query.text else _("No boards yet."))
+
+
+def _cells(case: Case) -> list[Cell]:
+    papers, finding = case.consignment and case.consignment.entry, case.finding
+    signal = finding and words.ADVICE[finding.advice]
+    return [
+        words.moment(case.specimen.time),
+        papers.reference or papers.container if papers else "",
+        words.wood(finding) if finding else "",
+        (_(signal.words), signal.lettering) if signal else "",
+        words.action(case.decision.action) if case.decision else "",
+    ]

@@ -1,0 +1,86 @@
+"""Calibrating the scale against a millimetre ruler."""
+
+import re
+
+from rich.console import RenderableType
+
+from edge_app.locale import _
+from edge_app.tui import words
+from edge_app.tui.camera_page import CameraPage
+from edge_app.tui.form import Form
+from edge_app.tui.look import BAD, CAUTION, GOOD, STRONG, lines
+from edge_app.tui.widgets.fields import Field, Row
+from edge_app.tui.widgets.keybar import Key
+
+CLOSE_ENOUGH = 0.15
+"""The change of magnification that banks are built to tolerate."""
+
+
+class ScaleScreen(CameraPage[None]):
+    _measured: float | None = None
+
+    def on_mount(self) -> None:
+        self.shell.hands.place_ruler()
+
+    def heading(self) -> str:
+        return _("Calibrate the scale")
+
+    def panel(self) -> RenderableType:
+        status = self.station.status()
+        wanted = status.bank.bank.manifest.setup.field_width_mm if status.bank else None
+        target = _("The bank's pictures are {width} mm wide.", width=f"{wanted:.2f}") if wanted else ""
+        if self._measured is None:
+            task = _("Put the microscope on a millimetre ruler, as it will stand on wood. Focus and press Space.")
+            return lines((task, STRONG), "", words.scale(status.field_width_mm), target)
+        far = wanted and abs(self._measured / wanted - 1) > CLOSE_ENOUGH
+        advice = _("Change the magnification to come closer, then measure again.") if far else ""
+        count = _("Check it: count the millimetres from edge to edge.")
+        return lines((words.scale(self._measured), GOOD), count, "", target, (advice, CAUTION))
+
+    def keys(self) -> list[Key]:
+        measured = self._measured
+        return [
+            *([Key("enter", _("Save"), lambda: self._save(measured))] if measured else []),
+            Key("space", _("Measure"), self._measure),
+            Key("w", _("Type the width"), lambda: self.app.push_screen(WidthForm(), self._propose)),
+            Key("escape", _("Cancel"), self._leave),
+        ]
+
+    def _measure(self) -> None:
+        self._measured = None
+        self.refresh_panel()
+        self.attempt(self.station.measure_scale, self._propose)
+
+    def _propose(self, width: float | None) -> None:
+        self._measured = width or self._measured
+        self.refresh_panel()
+
+    def _save(self, width: float) -> None:
+        self.attempt(lambda: self.station.set_scale(width), lambda _none: self._leave())
+
+    def _leave(self) -> None:
+        self.shell.hands.restore()
+        self.dismiss()
+
+
+class WidthForm(Form[float]):
+    def heading(self) -> str:
+        return _("Type the width")
+
+    def introduction(self) -> str:
+        return _("Count the ruler's millimetres from the left edge of the picture to the right.")
+
+    def verb(self) -> str:
+        return _("Confirm")
+
+    def rows(self) -> list[Row]:
+        self._width = Field()
+        return [Row(_("Width in mm"), self._width)]
+
+    def submit(self) -> None:
+        number = re.fullmatch(r"([0-9]{0,3}[.,][0-9]+|[0-9]{1,3}) *(?:mm)?", self._width.entered.lower())
+        if number and (width := float(number[1].replace(",", "."))):
+            self.dismiss(width)
+        else:
+            self.set_focus(self._width)
+            self.say(_("Type a number of millimetres, such as 6.5."), BAD)

@@ -1,0 +1,74 @@
+"""The first run: a bank, the scale and a surface."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from rich.console import Group, RenderableType
+
+from edge_app.locale import _
+from edge_app.tui import words
+from edge_app.tui.language import language_key
+from edge_app.tui.look import CAUTION, GOOD, KEY, STRONG, facts, lines, text
+from edge_app.tui.page import Page
+from edge_app.tui.screens.bank_source import BankSourceForm
+from edge_app.tui.screens.scale import ScaleScreen
+from edge_app.tui.screens.surface import SurfaceScreen
+from edge_app.tui.text_page import TextPage
+from edge_app.tui.widgets.keybar import Key
+
+
+class _Step(NamedTuple):
+    name: str
+    state: str
+    done: bool
+    screen: Callable[[], Page[Any]]
+
+
+class SetupScreen(TextPage[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._visited: set[object] = set()
+
+    def on_mount(self) -> None:
+        self.set_interval(0.5, self.redraw)
+
+    def heading(self) -> str:
+        return _("Set up this station")
+
+    def content(self) -> RenderableType:
+        rows = (
+            (text((f" {number} ", KEY)), lines((step.name, STRONG), (step.state, GOOD if step.done else CAUTION), ""))
+            for number, step in enumerate(self._steps(), 1)
+        )
+        practice = _("To practise first on simulated wood, quit and run: endgrain demo")
+        return Group(lines(_("Three steps come before the first consignment."), ""), facts(*rows), text(practice))
+
+    def keys(self) -> list[Key]:
+        steps = self._steps()
+        step = next((step for step in steps if not step.done and step.screen not in self._visited), None)
+        return [
+            Key("enter", step.name, lambda: self._open(step)) if step else Key("enter", _("Start"), self.dismiss),
+            *(Key(str(number), "", partial(self._open, each)) for number, each in enumerate(steps, 1)),
+            language_key(self),
+            Key("escape", _("Skip") if step else "", self.dismiss),
+            Key("q", _("Quit"), self.app.exit),
+        ]
+
+    def _steps(self) -> list[_Step]:
+        status = self.station.status()
+        bank = status.bank.bank.manifest.name if status.bank and status.bank_fits else _(status.bank_problem or "")
+        cut = SurfaceScreen in self._visited
+        return [
+            _Step(
+                _("Get a bank"), _("Done") + f": {bank}" if status.bank_fits else bank, status.bank_fits, BankSourceForm
+            ),
+            _Step(
+                _("Calibrate the scale"), words.scale(status.field_width_mm), bool(status.field_width_mm), ScaleScreen
+            ),
+            _Step(_("Cut a surface"), _("End grain, clean and dry."), cut, SurfaceScreen),
+        ]
+
+    def _open(self, step: _Step) -> None:
+        self._visited.add(step.screen)
+        self.app.push_screen(step.screen())

@@ -1,0 +1,26 @@
+"""Who is on duty, and where."""
+
+from edge_app.locale import _
+from edge_app.records.entries import Shift
+from edge_app.tui.form import Form
+from edge_app.tui.widgets.fields import Field, Row
+
+
+class ShiftForm(Form[bool]):
+    def heading(self) -> str:
+        return _("Start of shift")
+
+    def introduction(self) -> str:
+        return _("These go on every record of the shift. Confirm or change them.")
+
+    def verb(self) -> str:
+        return _("Confirm")
+
+    def rows(self) -> list[Row]:
+        last = record.entry if (record := self.station.status().shift) else Shift()
+        self._officer, self._checkpoint = Field(last.officer), Field(last.checkpoint)
+        return [Row(_("Officer"), self._officer), Row(_("Checkpoint"), self._checkpoint)]
+
+    def submit(self) -> None:
+        officer, checkpoint = self._officer.entered, self._checkpoint.entered
+        self.save(lambda: self.station.start_shift(officer, checkpoint))

@@ -1,0 +1,132 @@
+"""How a consignment stands: to end it, correct its papers or write its report."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from edge_app.files import write_durably
+from edge_app.home import station_home
+from edge_app.locale import _
+from edge_app.recognition.finding import Advice
+from edge_app.records.cases import Case
+from edge_app.records.entries import Consignment, Record
+from edge_app.records.summary import Summary
+from edge_app.tui import words
+from edge_app.tui.look import BAD, CAUTION, GOOD, STRONG, facts, lines, text
+from edge_app.tui.screens.consignment import ConsignmentForm
+from edge_app.tui.text_page import TextPage
+from edge_app.tui.widgets.keybar import Key
+
+
+@dataclass(frozen=True)
+class _Standing:
+    record: Record[Consignment]
+    summary: Summary
+    cases: list[Case]
+    open: bool
+
+
+class SummaryScreen(TextPage[None]):
+    def __init__(self, consignment: int) -> None:
+        super().__init__()
+        self._consignment = consignment
+        self._standing: _Standing | None = None
+
+    def on_mount(self) -> None:
+        self._load()
+
+    def heading(self) -> str:
+        if not (standing := self._standing):
+            return _("Summary")
+        return words.joined(
+            _("Summary"), _("Still open") if standing.open else _("Ended"), words.title(standing.record)
+        )
+
+    def content(self) -> RenderableType:
+        if not (standing := self._standing):
+            return ""
+        papers, summary = standing.record.entry, standing.summary
+        advice = (
+            text((f" {_(words.ADVICE[each].words)}: {summary.advice[each]} ", words.ADVICE[each].style), " ")
+            for each in Advice
+            if summary.advice[each]
+        )
+        return Group(
+            facts(
+                (_("Boards checked"), text((f"{summary.boards}  ", STRONG), *advice)),
+                (_("Unusable pictures"), str(summary.unusable or "")),
+                (_("Mismatches"), _mismatches(summary) if papers.declaration.names else ""),
+                (_("Declared and seen"), "; ".join(f"{name} ({count})" for name, count in summary.seen.items())),
+                (_("Declared, not seen"), text(("; ".join(summary.unseen), CAUTION))),
+                (_("Caution"), text((" ".join(map(_, summary.cautions)), CAUTION))),
+                (_("Origin"), "; ".join(papers.declaration.origins)),
+                (_("Product form"), words.form(papers.declaration.form)),
+                (_("Permit"), papers.permit),
+                (_("Importer"), papers.importer),
+            ),
+            Text(),
+            facts(*((_("Board {number}", number=n), _board(case)) for n, case in enumerate(standing.cases, 1))),
+        )
+
+    def keys(self) -> list[Key]:
+        if not (standing := self._standing):
+            return [self.back()]
+        correct = Key("x", _("Correct the papers"), lambda: self._correct(standing.record.entry))
+        others = [Key("r", _("Report"), self._report), correct, *self.scrolling(self.scroller)]
+        if standing.open:
+            return [Key("enter", _("End consignment"), self._end), *others, self.back()]
+        return [Key("enter", _("Done"), self.dismiss), *others, Key("escape", "", self.dismiss)]
+
+    def _read(self) -> _Standing:
+        log, number = self.station.log, self._consignment
+        is_open = number == self.station.status().consignment_sequence
+        return _Standing(log.consignment(number), self.station.summary(number), log.cases_of(number), is_open)
+
+    def _load(self, notice: str = "") -> None:
+        def show(standing: _Standing) -> None:
+            self._standing = standing
+            self.redraw()
+            self.say(notice, GOOD)
+
+        self.attempt(self._read, show)
+
+    def _end(self) -> None:
+        def end() -> None:
+            # The service may have opened another meanwhile, which is not the one on show.
+            if self._consignment == self.station.status().consignment_sequence:
+                self.station.close_consignment()
+
+        self.attempt(end, lambda _none: self._load(_("The consignment has ended.")))
+
+    def _correct(self, papers: Consignment) -> None:
+        form = ConsignmentForm(papers, corrected=self._consignment)
+        self.app.push_screen(form, lambda saved: self._load(_("Saved.") if saved else ""))
+
+    def _report(self) -> None:
+        def write() -> Path:
+            from edge_app.records.report import consignment_report
+
+            path = station_home() / "reports" / f"report-{self._consignment}.html"
+            write_durably(path, consignment_report(self.station.log, self._consignment).encode())
+            return path
+
+        self.attempt(write, lambda path: self.say(_("The report is in {path}", path=path), GOOD), _("Writing…"))
+
+
+def _mismatches(summary: Summary) -> Text:
+    expected = summary.expected_mismatches
+    chance = _("not measured for this bank") if expected is None else f"{expected:.2f}"
+    count = (str(summary.mismatches), BAD if summary.mismatches else STRONG)
+    return text(count, "  ", _("(expected by chance if the papers are true: {number})", number=chance))
+
+
+def _board(case: Case) -> Text:
+    if not (finding := case.finding):
+        return text(_("No usable picture"))
+    signal = words.ADVICE[finding.advice]
+    verdict = text(
+        (_(signal.words), signal.lettering), " · ", words.joined(words.claim(finding), words.outcome(finding))
+    )
+    return lines(verdict, words.decision(case.decision)) if case.decision else verdict

@@ -1,0 +1,34 @@
+"""How to prepare a surface."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from edge_app.locale import _
+from edge_app.tui.look import CAUTION, FAINT, STRONG, facts, lines, text
+from edge_app.tui.text_page import TextPage
+from edge_app.tui.widgets.keybar import Key
+
+
+class SurfaceScreen(TextPage[None]):
+    def heading(self) -> str:
+        return _("Cut a surface")
+
+    def content(self) -> RenderableType:
+        bank = self.station.status().bank
+        surface = bank.bank.manifest.setup.surface if bank else ""
+        board = lines(
+            text(("┌────────────────────────────┐", ""), ("██", CAUTION)),
+            text("│", ("────  ────────   ─────  ────", FAINT), "│", ("██ ← ", CAUTION), (_("cut here"), STRONG)),
+            text(("└────────────────────────────┘", ""), ("██", CAUTION)),
+        )
+        steps = facts(
+            (_("End grain"), _("Use the end of the board, where the rings show, never its face or edge.")),
+            (_("Clean"), _("With a sharp blade, slice a patch the size of a thumbnail in one stroke, away from you.")),
+            (_("Dry"), _("Blow the dust off. Do not wet, oil or finger the cut.")),
+            (_("Flat"), _("Stand the microscope flat on the cut. Avoid knots, cracks and rot.")),
+            (_("This bank"), _("Its references were prepared like this: {how}", how=surface) if surface else ""),
+        )
+        return Group(board, Text(), steps)
+
+    def keys(self) -> list[Key]:
+        return [Key("enter", _("Done"), self.dismiss), *self.scrolling(self.scroller), Key("escape", "", self.dismiss)]

@@ -1,0 +1,1 @@
+"""Small widgets. None of them knows the station."""

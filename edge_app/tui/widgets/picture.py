@@ -1,0 +1,142 @@
+"""Pictures of wood in a terminal."""
+
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from rich.color import Color
+from rich.segment import Segment
+from rich.style import Style
+from textual.app import ComposeResult
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from edge_app.arrays import Image
+from edge_app.tui.look import PALETTE
+from edge_app.tui.terminal import Colours, Terminal
+
+LEVELS = 24
+GRAPHICS_SIDE = 800
+Tint = tuple[float, ...]
+
+# The greys that the Linux console can mix from its four and its two shade characters, with their brightness.
+_SHADES = {
+    0: (" ", "black"),
+    21: ("░", "bright_black"),
+    42: ("▒", "bright_black"),
+    64: ("░", "bright_white"),
+    85: ("█", "bright_black"),
+    106: ("▒", "bright_black on white"),
+    149: ("░", "bright_black on white"),
+    170: ("█", "white"),
+    191: ("░", "bright_white on white"),
+    212: ("▒", "bright_white on white"),
+    255: ("█", "bright_white"),
+}
+
+
+class CellPicture(Widget):
+    """A picture in character cells, cheap enough for a live preview.
+
+    Wood is close to one hue, so a picture is drawn as levels of its mean colour. A few hundred ready-made cells then
+    serve every frame, where exact colours would need a new style for each.
+    """
+
+    def __init__(self, terminal: Terminal, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._colours = terminal.colours
+        self.image: Image | None = None
+        self._drawn: list[Strip] = []
+
+    def show(self, image: Image | None) -> None:
+        if image is not self.image:
+            self.image, self._drawn = image, []
+            self.refresh()
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Replaces Textual's styling and colour filters, which would visit every cell several times.
+        width, height = self.size
+        if len(self._drawn) != height or (self._drawn and self._drawn[0].cell_length != width):
+            self._drawn = draw(self.image, width, height, self._colours)
+        return [strip.crop(crop.x, crop.right) for strip in self._drawn[crop.y : crop.bottom]]
+
+
+class Picture(Widget):
+    """A still picture: real pixels where the terminal has them, cells elsewhere."""
+
+    def __init__(self, terminal: Terminal, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.image: Image | None = None
+        self._canvas = terminal.graphics(classes="graphics") if terminal.graphics else CellPicture(terminal)
+
+    def compose(self) -> ComposeResult:
+        yield self._canvas
+
+    def show(self, image: Image | None) -> None:
+        if image is self.image:
+            return
+        self.image = image
+        if isinstance(self._canvas, CellPicture):
+            self._canvas.show(image)
+        elif image is None:
+            self._canvas.image = None
+        else:
+            from PIL.Image import fromarray
+
+            photograph = fromarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB))
+            photograph.thumbnail((GRAPHICS_SIDE, GRAPHICS_SIDE))
+            self._canvas.image = photograph
+
+
+def draw(image: Image | None, width: int, height: int, colours: Colours) -> list[Strip]:
+    """The picture at the top centre of `width` by `height` cells, each taken to be twice as high as wide."""
+    paper = Style(bgcolor="black" if colours is Colours.BASIC else Color.from_triplet(PALETTE.background_color))
+    blank = Strip.blank(width, paper)
+    if image is None or not width or not height:
+        return [blank] * height
+    scale = min(width / image.shape[1], 2 * height / image.shape[0])
+    columns, rows = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale / 2))
+    small = _shrunk(image, columns, 2 * rows)
+    grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    mean = float(grey.mean())
+    grey = mean + (grey - mean) * np.clip(36 / (grey.std() + 1), 1, 2.5)  # shrinking averages the contrast away
+    levels = (grey.clip(0, 255) * LEVELS / 256).astype(np.intp)
+    tint = tuple(round(12 * (channel + 1) / (mean + 1)) / 12 for channel in cv2.mean(small)[2::-1])
+    cells = _cells(colours, tint if colours is Colours.FULL else (1, 1, 1))
+    left, right = Segment(" " * ((width - columns) // 2), paper), Segment(" " * ((width - columns + 1) // 2), paper)
+    pairs = (levels[::2] * LEVELS + levels[1::2]).tolist()
+    return [Strip([left, *map(cells.__getitem__, row), right], width) for row in pairs] + [blank] * (height - rows)
+
+
+def _shrunk(image: Image, width: int, height: int) -> Image:
+    """Sampling a few pixels for each and averaging those is far cheaper than averaging them all."""
+    sampled = cv2.resize(image, (4 * width, 4 * height), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA)
+
+
+class _Cells(dict[int, Segment]):
+    """The cell for each pair of an upper and a lower level, made when first needed."""
+
+    def __init__(self, colours: Colours, tint: Tint) -> None:
+        self._colours = colours
+        self._greys = [(level + 0.5) * 256 / LEVELS for level in range(LEVELS)]
+        self._ramp = [
+            Color.from_rgb(*(min(255, grey * share) for share in tint))
+            if colours is Colours.FULL
+            else Color.from_ansi(232 + level)
+            for level, grey in enumerate(self._greys)
+        ]
+
+    def __missing__(self, pair: int) -> Segment:
+        upper, lower = divmod(pair, LEVELS)
+        if self._colours is Colours.BASIC:
+            grey = (self._greys[upper] + self._greys[lower]) / 2
+            character, style = _SHADES[min(_SHADES, key=lambda shade: abs(shade - grey))]
+            self[pair] = Segment(character, Style(bgcolor="black") + Style.parse(style))
+        else:
+            self[pair] = Segment("▀", Style.from_color(self._ramp[upper], self._ramp[lower]))
+        return self[pair]
+
+
+_cells = lru_cache(maxsize=32)(_Cells)
