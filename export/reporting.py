@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from edge_app.files import write_durably
+from edge_app.records.spreadsheet import as_text
 from edge_app.tables import write_table
 
 Cell = str | int | float | None
@@ -90,5 +91,5 @@ def write_report(page: Path, title: str, sections: Sequence[Section]) -> None:
 
 def _csv_cell(cell: Cell) -> str:
     if isinstance(cell, str):
-        return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell  # never a spreadsheet formula
+        return as_text(cell)
     return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)

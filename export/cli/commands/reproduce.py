@@ -1,0 +1,47 @@
+"""`endgrain-lab reproduce`: both papers' experiments on a data set."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge_app.cli.assembly import say, warn
+from export.cli import options
+
+app = typer.Typer()
+
+
+@app.command()
+def reproduce(
+    dataset: options.DatasetPath,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder for the report.")] = Path("reproduction"),
+    runs: Annotated[int, typer.Option(min=1, max=100, help="How many random splits to average.")] = 5,
+    pool: Annotated[
+        str, typer.Option(help="The pool to set beside the paper's: field or classic (no download).")
+    ] = "field",
+    specimen_pattern: options.SpecimenPattern = None,
+    weights: options.Weights = None,
+    seed: options.Seed = 0,
+    cache: options.Cache = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Run the experiments of Martins and others (2013, 2015), and report them beside the published figures."""
+    from edge_app.files import make_folder
+    from export.extraction import default_cache
+    from export.reporting import write_report
+    from export.reproduce import study
+    from export.study import Recipe
+
+    images = options.open_dataset(dataset, specimen_pattern)
+    make_folder(output)  # a bad place should fail before the work, not after it
+    recipe = Recipe(pool, weights=weights, seed=seed, cache=cache or default_cache())
+    with options.workers(jobs, scheduler):
+        sections = study.reproduce(images, recipe, runs, warn)
+    name = (dataset if dataset.is_dir() else dataset.parent).resolve().name
+    write_report(output / "report.html", f"The 2013 and 2015 papers on {name}", sections)
+    if images.simulated:
+        say("This wood is SIMULATED. The figures say nothing about real wood.")
+    for method, rate, deviation, *_ in sections[0].exhibits[0].rows:
+        say(f"{rate:6.2f}% ± {deviation:5.2f}  {method}")
+    say(f"Wrote {output / 'report.html'}, with a CSV of each table and plot beside it.")

@@ -1,0 +1,126 @@
+"""Both papers on one data set: describe the images, run every experiment several times, gather the report."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import joblib
+import numpy as np
+from tqdm import tqdm
+
+from edge_app.bank.datasets import Dataset
+from edge_app.errors import ImageError, TableError
+from edge_app.taxonomy import Taxonomy
+from export.collection import Collection, collect
+from export.extraction import Extraction
+from export.pools import Pool, make_pool
+from export.reporting import Section
+from export.reproduce import database, database_report, dissimilarity, dissimilarity_report, station_pool
+from export.reproduce.features import FeatureExtraction
+from export.reproduce.splits import subset
+from export.study import Recipe, _usual_shape
+
+FEWEST_SPECIES = FEWEST_SPECIMENS = 5
+GROUP_NUMBERS: dict[str | None, int] = {"softwood": 0, "hardwood": 1, None: -1}
+Result = TypeVar("Result")
+
+
+def reproduce(dataset: Dataset, recipe: Recipe, runs: int, tell: Callable[[str], None]) -> list[Section]:
+    """The report's sections, the first of which is a summary. `recipe` names the pool to set beside the paper's."""
+    _require_enough(len({reference.label for reference in dataset.references}))
+    height, width = _usual_shape(dataset)
+    side = max(32, round((height * width) ** 0.5))
+    paper, pool = make_pool("paper", side), make_pool(recipe.pool, side, recipe.weights)
+
+    tell(f"Describing {len(dataset.references)} images with the 2015 paper's descriptors.")
+    collection = _with_second_specimens(collect(dataset.references, _extraction(paper, recipe.seed), recipe.cache))
+    taxonomy = Taxonomy.shipped().merged(dataset.tables)
+    groups = {label: GROUP_NUMBERS[taxonomy.describe(label).group] for label in collection.labels}
+    unplaced = [label for label, group in groups.items() if group < 0]
+    notes = [
+        *collection.notes,
+        *(f"{label} is not known as hardwood or softwood; genera.csv can say" for label in unplaced),
+    ]
+    for note in notes:
+        tell(f"Note: {note}")
+    tell(f"Describing them with the 2013 paper's features and the {pool.name} pool.")
+    features = _described_again(collection, FeatureExtraction.at(paper.extractors[0].side), recipe.cache)
+    pooled = _described_again(collection, _extraction(pool, recipe.seed), recipe.cache)
+
+    tell("Running the experiments.")
+    seeds = range(recipe.seed, recipe.seed + runs)
+    of_2015 = _repeat(partial(dissimilarity.run, collection), seeds, "2015")
+    of_pool = _repeat(partial(station_pool.run, pooled, pool), seeds, pool.name)
+    of_2013 = _repeat(partial(database.run, features, np.array(list(groups.values()))), seeds, "2013")
+    return [
+        Section(
+            "Summary", _setting(dataset, collection, runs), [dissimilarity_report.summary(of_2015, pool.name, of_pool)]
+        ),
+        dissimilarity_report.single_section(of_2015),
+        dissimilarity_report.combination_section(of_2015),
+        dissimilarity_report.selection_section(of_2015),
+        database_report.species_section([species for species, _ in of_2013]),
+        database_report.groups_section([both for _, both in of_2013 if both]),
+        *([Section("Left out", [*dataset.notes, *notes])] if notes or dataset.notes else []),
+    ]
+
+
+def _require_enough(species: int) -> None:
+    if species < FEWEST_SPECIES:
+        raise TableError(
+            f"the papers' splits need {FEWEST_SPECIES} species with {FEWEST_SPECIMENS} specimens each, or with as many "
+            "images that do not overlap, and this data set has fewer"
+        )
+
+
+def _with_second_specimens(collection: Collection) -> Collection:
+    """Without the species of one specimen, which cannot be on both sides of a split."""
+    specimens = np.bincount(collection.classes[np.unique(collection.specimens, return_index=True)[1]])
+    _require_enough(int((specimens >= FEWEST_SPECIMENS).sum()))
+    notes = [
+        f"left out the species {collection.labels[index]}: it has one specimen"
+        for index in np.flatnonzero(specimens < 2)
+    ]
+    return replace(subset(collection, specimens[collection.classes] > 1), notes=[*collection.notes, *notes])
+
+
+def _extraction(pool: Pool, seed: int) -> Extraction:
+    """Without altered copies the seed changes nothing, so another seed still finds the cache."""
+    return Extraction(pool.extractors, pool.graphs, pool.altered_copies, seed if pool.altered_copies else 0)
+
+
+def _described_again(collection: Collection, extraction: Extraction, cache: Path | None) -> Collection:
+    described = []
+    for result in extraction.run(collection.references, cache):
+        if isinstance(result, ImageError):  # it was readable a moment ago
+            raise result
+        described.append(result)
+    return replace(collection, described=described)
+
+
+def _repeat(run: Callable[[int], Result], seeds: Sequence[int], title: str) -> list[Result]:
+    results = joblib.Parallel(return_as="generator")(joblib.delayed(run)(seed) for seed in seeds)
+    return list(tqdm(results, total=len(seeds), desc=title, unit="run", disable=None, leave=False))
+
+
+def _setting(dataset: Dataset, collection: Collection, runs: int) -> list[str]:
+    species, training = len(collection.labels), dissimilarity.training_species_count(collection)
+    specimens = (
+        "Images of one specimen are never on both sides of a split, nor compared with each other."
+        if collection.names_specimens
+        else "Some images name no specimen. Those that overlap count as one, and are never on both sides of a split."
+    )
+    return [
+        *(["This wood is SIMULATED. The figures say nothing about real wood."] if dataset.simulated else []),
+        f"{len(collection.references)} images of {species} species and {collection.specimens.max() + 1} specimens. "
+        f"Each figure is the mean and standard deviation (σ) over {runs} random split{'s' * (runs > 1)}. "
+        f"The 2015 experiments train on {training} species and test on the other {species - training}.",
+        f"{specimens} If several specimens come from one tree, every rate here is too high for new trees.",
+        "The published figures are from Martins, Oliveira, Nisgoski and Sabourin (2013) and from Martins, Oliveira, "
+        "Britto and Sabourin (2015), both in Machine Vision and Applications. They are for 2,240 micrographs of 112 "
+        "species, 44 of them tested in 2015. Fewer species are easier to tell apart, so on another data set compare "
+        "the order of the methods rather than their rates.",
+        *([f"Images: {dataset.credit}"] if dataset.credit else []),
+    ]
