@@ -1,0 +1,133 @@
+"""The computer under the station: permissions, disks, clock and heat."""
+
+import getpass
+import os
+import shlex
+import stat
+import tempfile
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import msgspec
+
+from edge_app.config import Settings, settings_path
+from edge_app.doctor.result import Result, failure, ok, warning
+from edge_app.errors import LogError
+from edge_app.files import make_folder
+from edge_app.limits import MEGABYTE
+from edge_app.records.backup import backed_up_head, require_other_disk
+from edge_app.records.clock import clock_synchronised
+from edge_app.records.keys import fingerprint
+from edge_app.records.log import Log
+from edge_app.station.status import HOT_CELSIUS, read_temperature
+
+FULL_BYTES = 20 * MEGABYTE
+"""Too little to be sure of one more board."""
+CLOCK_SLACK = timedelta(minutes=5)
+GPIO_CHIP = Path("/dev/gpiochip0")
+_SET_CLOCK = "Connect the network and run: sudo timedatectl set-ntp true. With no network, fit a real-time clock."
+
+
+def check_permissions(home: Path, settings: Settings) -> Iterator[Result]:
+    user = getpass.getuser()
+    faults = [fault] if (fault := _cannot_write(home)) else list(_shut_out(home))
+    drop_folder = settings.service.drop_folder
+    if drop_folder and drop_folder.exists() and (fault := _cannot_write(drop_folder)):
+        faults.append(fault)
+    if any(pin is not None for pin in msgspec.structs.astuple(settings.gpio)):
+        if not GPIO_CHIP.exists():
+            faults.append(failure("The settings name GPIO pins, but this computer has none.", "Empty [gpio]."))
+        elif not os.access(GPIO_CHIP, os.R_OK | os.W_OK):
+            faults.append(failure(f"{user} may not use the GPIO pins.", f"Run: sudo adduser {user} gpio"))
+    yield from faults or [ok(f"{user} can write to {home}")]
+
+
+def check_storage(log: Log) -> Iterator[Result]:
+    space, entries = log.space(), log.head().sequence
+    if space.warning:
+        yield (failure if space.free_bytes < FULL_BYTES else warning)(str(space.warning))
+    else:
+        yield ok(f"{space.free_bytes / MEGABYTE / 1000:.1f} GB free; {entries} entries in the log")
+    if entries < log.mark().sequence:
+        yield failure("The newest records are missing from the log.", "Run: endgrain log verify")
+    key = log.folder / "station.key"
+    if key.exists():
+        yield ok(f"signing key {fingerprint(log.key.public)}")
+        if key.stat().st_mode & stat.S_IRWXO:
+            yield failure("The signing key is open to every user.", f"Run: sudo chmod 600 {_quoted(key)}")
+
+
+def check_backup(log: Log, folder: Path | None) -> Iterator[Result]:
+    if folder is None:
+        yield warning("Records are kept on this disk alone.", f"Set backup.folder in {settings_path()}")
+        return
+    mount = "Plug in and mount the backup drive, or correct backup.folder."
+    if not folder.is_dir():
+        yield failure(f"There is no folder {folder}.", mount)
+        return
+    try:
+        require_other_disk(log, folder)
+    except LogError as error:
+        yield failure(str(error), mount)
+        return
+    if fault := _cannot_write(folder):
+        yield failure(fault.found, f"{fault.fix} (for FAT or exFAT, mount it with uid={getpass.getuser()} instead)")
+    else:
+        yield ok(f"{folder} has {backed_up_head(log, folder).sequence} of {log.head().sequence} entries")
+
+
+def check_clock(log: Log) -> Iterator[Result]:
+    now = datetime.now(UTC)
+    shown, synchronised = f"{now:%Y-%m-%d %H:%M} UTC", clock_synchronised()
+    newest = log.records(limit=1)
+    if synchronised:
+        yield ok(f"{shown}, synchronised")
+    elif newest and now < newest[0].time - CLOCK_SLACK:
+        yield failure(f"{shown} is earlier than the last record, of {newest[0].time:%Y-%m-%d %H:%M}.", _SET_CLOCK)
+    elif synchronised is None:
+        yield warning(f"{shown}; this system does not say whether that is synchronised.", "Compare it with a watch.")
+    else:
+        yield warning(f"{shown}, not synchronised.", _SET_CLOCK)
+
+
+def check_temperature() -> Iterator[Result]:
+    if (celsius := read_temperature()) is not None:
+        shown = f"{celsius:.0f} °C"
+        yield ok(shown) if celsius < HOT_CELSIUS else warning(f"{shown} slows a Pi down.", "Give it shade and air.")
+
+
+def _cannot_write(folder: Path) -> Result | None:
+    """Tries it, as permissions say nothing of a card that has gone read-only."""
+    try:
+        make_folder(folder)
+        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+            probe.write(b"endgrain")
+            os.fsync(probe.fileno())
+    except PermissionError:
+        user, quoted = getpass.getuser(), _quoted(folder)
+        return failure(
+            f"{user} may not write to {folder}.", f"Run: sudo mkdir -p {quoted}; sudo chown {user}: {quoted}"
+        )
+    except OSError as error:
+        fix = "Check that it is a folder, on a disk that is mounted for writing and has room."
+        return failure(f"Cannot write to {folder}: {error.strerror}.", fix)
+    return None
+
+
+def _shut_out(home: Path) -> Iterator[Result]:
+    """The first file that another user, usually root, left behind. Pictures lie deeper, and are never rewritten."""
+    for pattern in ("*", "*/*", "*/*/*/"):
+        for path in home.glob(pattern):
+            if path.exists() and not os.access(path, os.R_OK | (os.W_OK if _is_changed_in_place(path) else 0)):
+                user = getpass.getuser()
+                yield failure(f"{user} may not use {path}.", f"Run: sudo chown -R {user}: {_quoted(home)}")
+                return
+
+
+def _is_changed_in_place(path: Path) -> bool:
+    return path.is_dir() or ".sqlite" in path.name or path.suffix == ".lock"
+
+
+def _quoted(path: Path) -> str:
+    return shlex.quote(str(path))

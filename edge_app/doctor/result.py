@@ -1,0 +1,31 @@
+"""What one check found."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Grade(StrEnum):
+    OK = "ok"
+    WARN = "warn"
+    """The station works, but someone should see to this."""
+    FAIL = "FAIL"
+
+
+@dataclass(frozen=True)
+class Result:
+    grade: Grade
+    found: str
+    fix: str = ""
+
+
+def ok(found: str) -> Result:
+    return Result(Grade.OK, found)
+
+
+def warning(found: str, fix: str = "") -> Result:
+    """`fix` is left out only where `found` already says what to do."""
+    return Result(Grade.WARN, found, fix)
+
+
+def failure(found: str, fix: str = "") -> Result:
+    return Result(Grade.FAIL, found, fix)
