@@ -1,6 +1,9 @@
 """Adding references at a station, where no laboratory looks them over first."""
 
+import re
 from collections.abc import Iterable, Sequence
+
+from rapidfuzz.distance import OSA
 
 from edge_app import limits
 from edge_app.bank.bank import Bank
@@ -8,7 +11,7 @@ from edge_app.bank.datasets import Reference
 from edge_app.bank.enrolment import add_references
 from edge_app.bank.loading import load_taxa
 from edge_app.errors import BankError, UsageError
-from edge_app.taxonomy.spelling import closest, fold
+from edge_app.taxonomy.spelling import fold
 
 SCALE_TOLERANCE = 1.1
 """Leaves most of the ±15% that recognition bears to the captures."""
@@ -34,6 +37,15 @@ def _refuse_slips(bank: Bank, names: Iterable[str]) -> None:
     classes = {fold(taxon.name): label for taxon, label in zip(taxa.taxa, taxa.labels, strict=True)}
     known = taxa.taxonomy.names.written | classes
     for name in names:
-        accepted = taxa.taxonomy.describe(name).name
-        if not taxa.labelled(name) and fold(accepted) not in known and (near := closest(accepted, classes)):
-            raise UsageError(f"the name {name} is not known. Did you mean {near[0]}? If not, add --new-name")
+        key = fold(taxa.taxonomy.describe(name).name)
+        if taxa.labelled(name) or key in known:
+            continue
+        for other, label in classes.items():
+            if _nearly_alike(key, other):
+                raise UsageError(f"the name {name} is not known. Did you mean {label}? If not, add --new-name")
+
+
+def _nearly_alike(name: str, other: str) -> bool:
+    """A letter or two apart. Numbered classes that differ in their numbers are not slips."""
+    same_numbers = re.findall(r"\d+", name) == re.findall(r"\d+", other)
+    return same_numbers and OSA.distance(name, other) <= min(2, len(name) // 8)

@@ -22,6 +22,9 @@ class RepositoryHandler(SimpleHTTPRequestHandler):
             return super().send_head()
         return self.send_error(HTTPStatus.NOT_FOUND)
 
+    def log_error(self, format: str, *args: Any) -> None:
+        """Every sync asks for a next root that is not there. The request's own line has the status."""
+
 
 def make_server(
     folder: Path, host: str, port: int, handler: type[RepositoryHandler] = RepositoryHandler

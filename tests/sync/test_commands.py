@@ -126,3 +126,8 @@ def test_opening_the_installed_bank_imports_nothing_heavy(lab):
     program = "import sys; from edge_app.bank.installed import bank_to_use; bank_to_use(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert not {"tuf", "filelock", "urllib3", "numpy"} & set(loaded)
+
+
+def test_a_saved_password_is_hidden_from_other_users(run, lab, home):
+    run(f"endgrain sync {lab.url.replace('//', '//port:secret@')} --save")
+    assert (home / "settings.toml").stat().st_mode & 0o007 == 0

@@ -111,3 +111,8 @@ def test_simulated_wood_stays_out_of_a_real_bank(run, first, dataset, tmp_path):
 def test_a_wrong_call_changes_nothing(run, lab, first, dataset, images, arguments):
     run("endgrain enrol " + arguments.format(image=images[0], dataset=dataset), status=2)
     assert_in_use(first)
+
+
+def test_another_species_of_a_genus_in_the_bank_is_no_slip(run, lab, images):
+    run(f"endgrain enrol --species 'Acer sachalinense' '{images[0]}'")
+    assert list(local_species()) == ["Acer sachalinense"]

@@ -2,6 +2,8 @@
 
 import base64
 import ipaddress
+import select
+import socket
 import ssl
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlsplit
@@ -13,7 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from edge_app.bank.sync.status import Cause
 from export.repository.server import RepositoryHandler
-from tests.sync.laboratory import Laboratory
+from tests.sync.laboratory import Laboratory, reply
 
 
 @pytest.fixture
@@ -90,3 +92,23 @@ def test_a_password_never_appears_in_the_status(lab, proxy_address):
     status = lab.sync(proxy=proxy_address)
     assert status.cause is Cause.SETTINGS
     assert "secret" not in str(status.message)
+
+
+def test_https_is_tunnelled_through_the_proxy_and_still_checked(refused, https, proxy, tmp_path, monkeypatch):
+    tunnels = []
+
+    def tunnel(handler):
+        tunnels.append(handler.path)
+        handler.close_connection = True
+        with socket.create_connection(("127.0.0.1", urlsplit(server.url).port)) as upstream:
+            reply(handler)
+            other = {upstream: handler.connection, handler.connection: upstream}
+            while content := (end := select.select(list(other), [], [])[0][0]).recv(65_536):
+                other[end].sendall(content)
+
+    monkeypatch.setattr(RepositoryHandler, "do_CONNECT", tunnel, raising=False)
+    with https() as server:
+        refused(Cause.UNTRUSTED, "sync.ca_file", source=server.url, proxy=proxy.url)
+        tunnels.clear()
+        assert server.sync(proxy=proxy.url, ca_file=tmp_path / "ca.pem").cause is None
+    assert set(tunnels) == {urlsplit(server.url).netloc}

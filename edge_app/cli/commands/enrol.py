@@ -64,6 +64,8 @@ def enrol(
     dataset = _dataset(paths, species, specimen)
     for note in dataset.notes:
         warn(f"Note: {note}")
+    if dataset.tables:
+        warn(f"Note: {', '.join(dataset.tables)} left unread: names and listings come from the laboratory's bank")
     if dataset.simulated and not base.manifest.simulated:
         raise UsageError("these images are of simulated wood, and the bank is of real wood")
     references = _usable(dataset.references)

@@ -93,6 +93,7 @@ def refresh(folder: Folder, keys: Keys = None, days: Days = DAYS) -> None:
 
     with opened(folder, keys) as repository:
         repository.commit(timedelta(days))
+        _show_root(repository)
         _show_expiry(repository)
 
 
@@ -116,10 +117,8 @@ def rotate_key(
 
 @app.command()
 def history(folder: Folder) -> None:
-    """List each channel's releases, and the root's fingerprint."""
-    from edge_app.bank.sync.trust import fingerprint, read_root
+    """List each channel's releases, and which were withdrawn."""
     from export.repository.history import read_channels
-    from export.repository.layout import Layout
 
     for name, channel in sorted(read_channels(folder).items()):
         withdrawn = channel.withdrawn()
@@ -127,7 +126,6 @@ def history(folder: Folder) -> None:
             mark = "withdrawn" if release.bank in withdrawn else "current" if release is channel.releases[-1] else ""
             heading = f"{name} {release.number:>3}  {release.published:%Y-%m-%d}  {release.bank[:12]}"
             say(f"{heading}  {mark:<9}  {release.name}  {release.note}".rstrip())
-    say(f"Fingerprint: {fingerprint(read_root(Layout(folder).root_file))}")
 
 
 @app.command()
