@@ -61,7 +61,6 @@ def press(pins, button, beeps):
 def test_buttons_capture_and_the_lights_give_the_advice(served, pins):
     served.open_consignment(papers(SPRUCE))
     assert press(pins, "button", beeps=1) == ["green"]
-    served.driver.move()
     assert press(pins, "spot_button", beeps=1) == ["green"]
     served.driver.place(OAK)
     assert press(pins, "button", beeps=3) == ["red"]
