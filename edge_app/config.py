@@ -4,7 +4,7 @@ import difflib
 import os
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import msgspec
 
@@ -14,6 +14,7 @@ from edge_app.files import write_durably
 from edge_app.home import station_home
 
 FORMAT = 1
+LANGUAGES = ("en", "es", "pt", "fr")
 TEMPLATE = Path(__file__).with_name("settings.toml")
 
 Text: TypeAlias = Annotated[str, msgspec.Meta(max_length=limits.TEXT_CHARACTERS)]
@@ -27,7 +28,13 @@ class Section(msgspec.Struct, frozen=True):
 
 class StationSettings(Section, frozen=True):
     name: Text = os.uname().nodename
-    language: Literal["en", "es", "pt", "fr"] = "en"
+    language: Text = "en"
+
+    def __post_init__(self) -> None:
+        language = self.language.lower().replace("_", "-").partition("-")[0]  # As in pt_BR.
+        if language not in LANGUAGES:
+            raise ValueError(f"`station.language` must be one of {', '.join(LANGUAGES)}, not '{self.language}'")
+        msgspec.structs.force_setattr(self, "language", language)
 
 
 class CameraSettings(Section, frozen=True):

@@ -41,6 +41,11 @@ def test_a_file_from_notepad_loads():
     assert (settings.station.name, settings.camera.width, settings.backup.folder) == ("Paranaguá", 800, None)
 
 
+@pytest.mark.parametrize("written", ["PT", "pt-BR", "pt_BR.UTF-8"])
+def test_a_language_may_be_written_as_a_locale(written):
+    assert set_setting("station.language", written).station.language == "pt"
+
+
 def test_relative_paths_start_from_the_home(home):
     write('[service]\ndrop_folder = "drop"\n[backup]\nfolder = "/media/usb"\n[sync]\nca_file = "~/ca.pem"')
     settings = load_settings()
