@@ -115,6 +115,8 @@ async def upload(
     declaration = None if about.declaration() == Declaration() else about.declaration()
     if declaration and about.specimen:
         raise UsageError("another spot keeps its board's declaration: give `specimen` or `declared`, not both")
+    if declaration and not declaration.names and desk.station.status().consignment:
+        raise UsageError("`origin` or `form` would set the open consignment's names aside: give `declared` too")
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise HTTPException(415, "send the picture itself as the body, as `curl --data-binary @FILE` does")
 

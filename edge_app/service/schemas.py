@@ -31,7 +31,8 @@ class Declared(Asked):
     form: Text | None = Field(None, description="Logs, sawn wood, veneer and so on.")
 
     def declaration(self) -> Declaration:
-        return Declaration(tuple(self.declared), tuple(self.origin), self.form)
+        names, origins = (tuple(filter(str.strip, texts)) for texts in (self.declared, self.origin))
+        return Declaration(names, origins, self.form or None)
 
 
 class Papers(Declared):

@@ -58,6 +58,13 @@ def test_uploads_can_carry_their_own_declaration_and_further_spots(client):
     assert (second["finding"]["claim"], second["finding"]["captures"]) == ("consistent", 2)
 
 
+def test_an_upload_does_not_slip_past_the_open_consignments_names(client):
+    client.put("/consignment", json={"declared": [OAK]})
+    pine = encode_jpeg(wood(PINE))
+    assert client.post("/images?declared=&form=", content=pine).json()["finding"]["claim"] == "inconsistent"
+    assert client.post("/images?origin=Peru", content=pine).status_code == 422
+
+
 def test_every_route_needs_the_token(client):
     paths = client.get("/openapi.json").json()["paths"]
     routes = [(method, path.replace("{sequence}", "1")) for path in paths for method in paths[path]]

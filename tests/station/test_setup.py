@@ -1,5 +1,7 @@
 """The scale, collected references and the status's warnings."""
 
+from contextlib import closing
+
 import pytest
 
 from edge_app import simulation
@@ -19,6 +21,13 @@ def test_a_calibration_is_stored_and_reaches_a_running_service(tmp_path):
         console.set_scale(width)
         service.refresh()
         assert service.status().field_width_mm == load_settings().camera.field_width_mm == pytest.approx(6, rel=0.02)
+
+
+@pytest.mark.parametrize("device", ["Dino-Lite", "usb:Dino-Lite"])
+def test_the_device_may_be_written_as_the_list_of_cameras_gives_it(device):
+    set_setting("camera.device", device)
+    with closing(Station()) as station:
+        assert station.status().camera_name == "usb:Dino-Lite"
 
 
 def test_practice_neither_uses_nor_changes_the_real_scale(station):
