@@ -106,7 +106,9 @@ def _sure(calibration: Calibration, trials: Sequence[Trial], fitted_bar: float |
     for stranger, aim in ((True, MOST_STRANGERS_NAMED), (False, MOST_NAMED_WRONGLY)):
         kind = [trial for trial in trials if trial.stranger == stranger]
         errors = [trial.evidence for trial in kind if not is_right(trial)]
-        allowed = aim * len(kind)
+        # One odd or mislabelled image must not set the bar, so chance gets its standard error, up to twice the aim.
+        chance = 0 if stranger else min(aim, (aim / max(1, len({trial.image for trial in kind}))) ** 0.5)
+        allowed = (aim + chance) * len(kind)
         if fitted_bar is not None:
             spent = sum(_best(calibration, each) >= fitted_bar for each in errors if not _enrolled(each))
             allowed, errors = max(allowed - spent, allowed / 4), [each for each in errors if _enrolled(each)]

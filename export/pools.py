@@ -27,9 +27,10 @@ def make_pool(name: str, own_side: int, weights: Path | None = None) -> Pool:
         return _field_pool(weights)
     if name == "classic":
         extractors = (
-            ExtractorSettings(kind="lpq", side=384, options={"window": 7}),
-            ExtractorSettings(kind="lbp", side=384),
-            ExtractorSettings(kind="lpq_top", side=192),
+            ExtractorSettings(kind="lpq", side=384, upright=True, options={"window": 7}),
+            ExtractorSettings(kind="lbp", side=384, upright=True),
+            ExtractorSettings(kind="lpq_top", side=192, upright=True),
+            ExtractorSettings(kind="lpq", side=256, options={"window": 7}),
         )
         return Pool(name, extractors, altered_copies=8)
     if name == "paper":
@@ -47,6 +48,6 @@ def _field_pool(weights: Path | None) -> Pool:
     # Turning upright helps where rays run straight, and misleads where rings and rays compete. Selection decides.
     extractors = (
         ExtractorSettings(kind="network", side=288, graph=graph),
-        ExtractorSettings(kind="network", side=352, graph=graph, options={"upright": 1}),
+        ExtractorSettings(kind="network", side=352, graph=graph, upright=True),
     )
     return Pool("field", extractors, altered_copies=8, graphs=graphs, credit=CREDIT)

@@ -36,6 +36,8 @@ class ExtractorSettings(Section, frozen=True):
     kind: str
     side: Annotated[int, msgspec.Meta(ge=32, le=4096)]
     """The working resolution: the side of a square with as many pixels."""
+    upright: bool = False
+    """The picture is first turned so that its rays run from top to bottom."""
     options: dict[str, int] = {}
     graph: Part | None = None
 

@@ -10,7 +10,7 @@ from edge_app.bank.graphs import open_graph
 from edge_app.bank.manifest import ExtractorSettings, Part
 from edge_app.descriptors import network
 from edge_app.errors import BankError
-from edge_app.imaging.prepare import resized
+from edge_app.imaging.prepare import resized, upright
 
 # Modules of this package, each with `extract(grey, **options)`. Only those that a bank uses are imported.
 GREY_EXTRACTORS = ("gabor", "glcm", "lbp", "lpq", "lpq_top", "mser_surf", "sift", "structural", "surf")
@@ -28,13 +28,18 @@ class Describer:
         self.side = max(settings.side for settings in extractors)
 
     def __call__(self, image: Image) -> dict[str, Floats]:
-        working = {side: resized(image, side) for side in {settings.side for settings in self._extractors}}
-        vectors: dict[str, Floats] = {}
+        prepared: dict[tuple[int, bool], Image] = {}
+        vectors = {}
         for settings in self._extractors:
-            picture = working[settings.side]
-            if settings.graph:
-                vectors |= network.extract(self._sessions[settings.graph], picture, **settings.options)
-            else:
-                module = importlib.import_module(f"{__package__}.{settings.kind}")
-                vectors |= module.extract(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), **settings.options)
+            if (key := (settings.side, settings.upright)) not in prepared:
+                picture = resized(image, settings.side)
+                prepared[key] = upright(picture) if settings.upright else picture
+            prefix = "upright_" if settings.upright else ""
+            vectors |= {prefix + name: vector for name, vector in self._extract(settings, prepared[key]).items()}
         return vectors
+
+    def _extract(self, settings: ExtractorSettings, picture: Image) -> dict[str, Floats]:
+        if settings.graph:
+            return network.extract(self._sessions[settings.graph], picture)
+        module = importlib.import_module(f"{__package__}.{settings.kind}")
+        return dict(module.extract(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), **settings.options))
