@@ -91,7 +91,7 @@ def _strangest(trials: Sequence[Trial]) -> float:
 
 
 def _least_score(known: Sequence[Trial], species: int) -> float:
-    """A bank of few species has met no stranger that looks like its own, so it asks for a score typical of the truth."""
+    """A bank of few species has met no stranger that looks like its own, so it asks for a typical score."""
     right = [trial.evidence.scores.max() for trial in known if is_right(trial)]
     return float(np.quantile(right, 0.5 / species if species < _FEW_SPECIES else 0)) if right else 1e9
 

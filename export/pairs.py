@@ -34,7 +34,7 @@ def make_pairs(folds: Sequence[Fold], classes: Integers, seed: int, *, as_publis
     draws = [
         (fold, image, vector)
         for fold in folds
-        for image in np.flatnonzero(fold.left_out)
+        for image in np.flatnonzero(fold.left_out).tolist()
         for vector in fold.probes[image].vector
     ]
     rounds = min(4, max(1, MOST_PAIRS // (2 * len(draws))))

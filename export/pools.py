@@ -26,7 +26,7 @@ def make_pool(name: str, own_side: int, weights: Path | None = None) -> Pool:
     if name == "field":
         return _field_pool(weights)
     if name == "classic":
-        extractors = (
+        extractors: tuple[ExtractorSettings, ...] = (
             ExtractorSettings(kind="lpq", side=384, upright=True, options={"window": 7}),
             ExtractorSettings(kind="lbp", side=384, upright=True),
             ExtractorSettings(kind="lpq_top", side=192, upright=True),

@@ -54,7 +54,7 @@ class CrossValidation:
         self.trials = [trial for fold in self.folds for trial in self._run(fold)]
 
     def graphs(self, half: int | None = None) -> list[bytes]:
-        """Each descriptor's final matcher, or the one that tests a half of the classes, checked against scikit-learn."""
+        """Each descriptor's final matcher, or the one that tests half of the classes, checked against scikit-learn."""
         return [
             matcher_graph(trained.final if half is None else trained.halves[half], differences[:_CHECKED_PAIRS])
             for trained, differences in zip(self._trained, self._pairs.differences, strict=True)

@@ -120,4 +120,4 @@ def _about_claim(claim: Claim | None, declared: ResolvedDeclaration, sure: str |
         return Message("The wood matches other timbers in the bank, not the declared one.")
     if claim is Claim.NOT_IN_BANK or declared.unrecognised:
         return (*declared.unrecognised, *declared.gaps)[0]
-    return claim and Message("The picture neither bears out nor rules out the declaration.")
+    return Message("The picture neither bears out nor rules out the declaration.") if claim else None

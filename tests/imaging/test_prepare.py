@@ -1,0 +1,47 @@
+import cv2
+import numpy as np
+import pytest
+
+from edge_app.imaging.alter import Conditions, altered, field_conditions
+from edge_app.imaging.prepare import evenly_lit, matched_field, resized, turned, upright
+from edge_app.simulation import draw
+
+
+@pytest.fixture(scope="module")
+def wood():
+    return draw("Fagus sylvatica", 0, 0)
+
+
+@pytest.mark.parametrize("size", [(200, 150), (640, 480), (4000, 3000)])
+def test_any_frame_size_gives_the_same_working_picture(wood, size):
+    small = cv2.resize(wood, (200, 150), interpolation=cv2.INTER_AREA)
+    working = resized(cv2.resize(small, size, interpolation=cv2.INTER_CUBIC), 120)
+    assert working.shape == (104, 139, 3)
+    assert np.abs(working - cv2.resize(small, (139, 104), interpolation=cv2.INTER_AREA).astype(int)).mean() < 3
+
+
+@pytest.mark.parametrize("degrees", [0, 30, 90, 140])
+def test_lines_are_turned_upright(degrees):
+    stripes = np.broadcast_to((128 + 100 * np.sin(np.arange(200) / 3))[None, :, None], (200, 200, 3)).astype(np.uint8)
+    centre = upright(turned(stripes, degrees))[60:140, 60:140, 0]
+    assert centre.std(axis=0).mean() < 0.1 * centre.std(axis=1).mean()
+
+
+def test_exposure_cast_and_vignette_are_evened_out(wood):
+    relit = altered(wood, Conditions(gains=(0.6, 0.8, 0.9), vignette=0.25), np.random.default_rng(0))
+    assert np.corrcoef(evenly_lit(wood).ravel(), evenly_lit(relit).ravel())[0, 1] > 0.97
+    assert np.corrcoef(wood.ravel(), relit.ravel())[0, 1] < 0.95
+
+
+def test_a_wider_field_is_cropped_and_a_narrower_one_mirrored_out(wood):
+    assert np.array_equal(matched_field(wood, 2), wood[120:360, 160:480])
+    assert np.array_equal(matched_field(matched_field(wood, 0.8), 1.25), wood)
+
+
+def test_default_conditions_change_nothing(wood):
+    assert np.array_equal(altered(wood, Conditions(), np.random.default_rng(0)), wood)
+
+
+def test_a_few_copies_cover_every_direction():
+    directions = sorted(each.degrees % 180 for each in field_conditions(8, np.random.default_rng(0)))
+    assert np.diff(directions) == pytest.approx(22.5)
