@@ -10,7 +10,7 @@ from edge_app.bank.installed import InstalledBanks, bank_to_use
 from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
 from edge_app.simulation import STRANGERS, draw, write_sample
-from tests.sync.laboratory import assert_in_use, edition
+from tests.sync.laboratory import assert_in_use, edition, with_other_answers
 
 NEW = STRANGERS[0]
 
@@ -116,3 +116,8 @@ def test_a_wrong_call_changes_nothing(run, lab, first, dataset, images, argument
 def test_another_species_of_a_genus_in_the_bank_is_no_slip(run, lab, images):
     run(f"endgrain enrol --species 'Acer sachalinense' '{images[0]}'")
     assert list(local_species()) == ["Acer sachalinense"]
+
+
+def test_a_bank_file_that_fails_its_self_test_is_not_enlarged(run, first, dataset, tmp_path):
+    write_bank(with_other_answers(first), tmp_path / "in.bank")
+    assert "self-test" in run(f"endgrain enrol {dataset} --bank {tmp_path}/in.bank -o {tmp_path}/out", status=1)

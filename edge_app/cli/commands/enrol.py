@@ -56,11 +56,13 @@ def enrol(
     from edge_app.bank import local
     from edge_app.bank.additions import enlarge
     from edge_app.bank.archive import write_bank
+    from edge_app.bank.selftest import self_test
 
     if not paths:
         say(enrolment_line(local.undo(undo)))
         return
     base = bank_to_use(bank).bank
+    self_test(base)
     dataset = _dataset(paths, species, specimen)
     for note in dataset.notes:
         warn(f"Note: {note}")
