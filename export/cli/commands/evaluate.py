@@ -1,0 +1,46 @@
+"""`endgrain-lab evaluate`: how well a bank of a data set would do, as one report."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edge_app.cli.assembly import say, warn
+from export.cli import options
+
+app = typer.Typer()
+
+
+@app.command()
+def evaluate(
+    dataset: options.DatasetPath,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The report to write.")] = Path("evaluation.html"),
+    pool: options.PoolName = "field",
+    selector: options.SelectorName = None,
+    specimen_pattern: options.SpecimenPattern = None,
+    weights: options.Weights = None,
+    seed: options.Seed = 0,
+    cache: options.Cache = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Cross-validate a data set by specimen, and report accuracy, errors and suspect data."""
+    options.check_output(output, ".html")
+
+    from edge_app.files import make_folder
+    from edge_app.taxonomy import Taxonomy
+    from export.evaluate.page import write_page
+    from export.evaluate.report import make_report
+    from export.extraction import default_cache
+    from export.study import Recipe, Study
+
+    images = options.open_dataset(dataset, specimen_pattern)
+    taxonomy = Taxonomy.shipped().merged(images.tables)
+    make_folder(output.parent)  # a bad place should fail before the work, not after it
+    with options.workers(jobs, scheduler):
+        study = Study(images, Recipe(pool, selector, weights, seed, cache or default_cache()), warn)
+        report = make_report(study, taxonomy, warn)
+    name = (dataset if dataset.is_dir() else dataset.parent).resolve().name
+    tables = write_page(output, f"Evaluation of {name}", report.sections, report.caveat)
+    say(f"Wrote {output}, and its tables as CSV files in {tables}.")
+    say("\n".join(report.headlines))

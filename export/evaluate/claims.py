@@ -1,0 +1,89 @@
+"""Declarations, strangers and species that are enrolled later."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from copy import copy
+
+import numpy as np
+
+from export.calibrate import calibrate
+from export.evaluate.cases import OF_KNOWN, OF_STRANGERS, Case, Evaluation, Question, by_kind, grouped, named, rate_of
+from export.evaluate.rates import RATE_COLUMNS
+from export.reporting import Cell, Exhibit, Section
+from export.trials import known, strangers
+
+_CLAIMS = {name: question for name, question in OF_KNOWN.items() if name != "Top-1"}
+
+
+def claims(evaluation: Evaluation) -> Section:
+    words = [
+        "Each picture is declared twice: honestly, and falsely as the other species that it most resembles, which is"
+        " the hardest lie to catch. What is neither cleared nor accused is inconclusive.",
+        "The bank's thresholds were set on these same cases, which flatters them. The second table shows by how much:"
+        " there, each specimen is judged by thresholds that were set without it.",
+    ]
+    unseen_known, unseen_strangers = judged_unseen(evaluation)
+    everything = "as taken and altered" if len(by_kind(evaluation.known)) > 1 else "as taken"
+    unseen = [*_rows(_CLAIMS, {everything: unseen_known}), *_rows(OF_STRANGERS, {everything: unseen_strangers})]
+    exhibits = [
+        _table("claims", "Claims, by the bank's thresholds", _rows(_CLAIMS, by_kind(evaluation.known))),
+        _table("claims-unseen", "Claims and strangers, by thresholds set on other specimens", unseen),
+    ]
+    return Section("Claims", words, exhibits)
+
+
+def judged_unseen(evaluation: Evaluation) -> tuple[list[Case], list[Case]]:
+    """The known cases and the strangers, each under a calibration fitted to the other folds' specimens."""
+    trials, folds = evaluation.validation.trials, evaluation.validation.split.folds
+    inside: list[Case] = []
+    outside: list[Case] = []
+    for fold in np.unique(folds):
+        others = copy(evaluation.validation)
+        others.trials = [trial for trial in trials if folds[trial.image] != fold]
+        calibration, own = calibrate(others), [trial for trial in trials if folds[trial.image] == fold]
+        inside += evaluation.judge(known(own), calibration)
+        outside += evaluation.judge(strangers(own), calibration)
+    return inside, outside
+
+
+def unknown_species(evaluation: Evaluation) -> Section:
+    words = (
+        "Each species in turn is hidden from the bank and shown to it as a stranger. It is cleared if it passes when"
+        " declared as the species that it most resembles. Declared honestly, it is “not in bank”, never accused."
+        " The intervals hold for these species: a closer relative of one in the bank will pass more often."
+    )
+    rows: list[tuple[Cell, ...]] = []
+    species = grouped(evaluation.strangers, lambda case: case.trial.truth)
+    for index, cases in sorted(species.items(), key=lambda item: -(rate_of(named, item[1]).percent or 0)):
+        if names := Counter(evaluation.labels[case.best] for case in cases if named(case)):
+            rows.append((evaluation.labels[index], names.most_common(1)[0][0], *rate_of(named, cases).cells()))
+    exhibits = [_table("strangers", "Strangers", _rows(OF_STRANGERS, by_kind(evaluation.strangers)))]
+    if rows:
+        columns = ("Stranger", "Most named as", *RATE_COLUMNS)
+        exhibits.append(Exhibit("strangers-named", "Strangers that were given a name", columns, rows, decimals=1))
+    return Section("Species that the bank lacks", [words], exhibits)
+
+
+def enrolment(evaluation: Evaluation) -> Section:
+    words = (
+        "Each fold fits its model without some species, and then enrols them as a station would. All other figures for"
+        " known species include both kinds. The two are different specimens, so compare them by their intervals."
+    )
+    kinds: dict[str, list[Case]] = {"fitted": [], "enrolled later": []}
+    for case in evaluation.known:
+        later = evaluation.fold_of(case.trial.image).unfitted[case.trial.truth]
+        kinds["enrolled later" if later else "fitted"].append(case)
+    caption = "Species that the model was fitted on, beside species enrolled later"
+    return Section("Enrolment", [words], [_table("enrolment", caption, _rows(OF_KNOWN, kinds), kind="Species")])
+
+
+def _rows(questions: Mapping[str, Question], kinds: Mapping[str, Sequence[Case]]) -> list[tuple[Cell, ...]]:
+    return [
+        (name, kind, *rate_of(question, cases).cells())
+        for name, question in questions.items()
+        for kind, cases in kinds.items()
+    ]
+
+
+def _table(name: str, caption: str, rows: Sequence[Sequence[Cell]], kind: str = "Pictures") -> Exhibit:
+    return Exhibit(name, caption, ("Measure", kind, *RATE_COLUMNS), rows, decimals=1)

@@ -1,0 +1,110 @@
+"""Accuracy under each field condition alone, on a sample of the images that were left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from edge_app.arrays import Floats, Image, Integers
+from edge_app.imaging.alter import Conditions, altered
+from edge_app.imaging.load import load_image
+from edge_app.imaging.prepare import at_most, resized, side_of
+from edge_app.imaging.quality import assess
+from export.evaluate.cases import OF_KNOWN, Case, Evaluation, rate_of, right
+from export.evaluate.rates import RATE_COLUMNS
+from export.extraction import Extraction, in_parallel
+from export.reporting import Cell, Exhibit, Section
+
+MOST_IMAGES = 120
+_LARGEST_SIDE = 1200  # No pool works at more, and altering a larger picture only takes longer.
+_ALTERATIONS = {
+    "Turned 40°": Conditions(degrees=40),
+    "Turned 90°": Conditions(degrees=90),
+    "Magnification −15%": Conditions(zoom=0.85),
+    "Magnification +15%": Conditions(zoom=1.15),
+    "Defocus, 0.3% of the side": Conditions(blur=0.003),
+    "Underexposed, ×0.6": Conditions(gains=(0.6, 0.6, 0.6)),
+    "Overexposed, ×1.3": Conditions(gains=(1.3, 1.3, 1.3)),
+    "Colour cast, red +15%, blue −20%": Conditions(gains=(0.8, 1.0, 1.15)),
+    "Vignetting, 30% at the edges": Conditions(vignette=0.3),
+    "JPEG quality 50": Conditions(jpeg_quality=50),
+}
+_MEASURES = ("Honest papers cleared", "Honest papers accused", "False papers cleared")
+
+
+@dataclass(frozen=True)
+class _Retaken:
+    """One image under every condition."""
+
+    refused: dict[str, bool]
+    """By the quality gate."""
+    views: dict[str, Floats]
+    """For each descriptor, `[condition, dimension]`."""
+
+
+def under_conditions(image: Image) -> dict[str, Image]:
+    height, width = image.shape[:2]
+    margin = max(0, height - width * 9 // 16) // 2
+    random = np.random.default_rng(0)  # It draws only noise, which no condition here adds.
+    return {
+        "As taken": image,
+        **{name: altered(image, conditions, random) for name, conditions in _ALTERATIONS.items()},
+        "Frame at half the width in pixels": resized(image, side_of(image) / 2),
+        "Frame cut to 16:9": image[margin : height - margin],
+    }
+
+
+def sample_of(classes: Integers, candidates: Integers, seed: int) -> list[int]:
+    """At most `MOST_IMAGES` of the candidate images, from each species in turn."""
+    shuffled = np.random.default_rng(seed).permutation(candidates)
+    turns = np.empty(len(shuffled), int)
+    for index in np.unique(classes):
+        own = classes[shuffled] == index
+        turns[own] = np.arange(own.sum())
+    return sorted(shuffled[np.argsort(turns, kind="stable")[:MOST_IMAGES]].tolist())
+
+
+def field_conditions(evaluation: Evaluation) -> Section:
+    study, validation, collection = evaluation.study, evaluation.validation, evaluation.collection
+    images = sample_of(collection.classes, np.flatnonzero(validation.split.folds >= 0), study.seed)
+    paths = [collection.references[image].path for image in images]
+    results = in_parallel(partial(_retake, study.extraction), paths, "Trying field conditions")
+    passed: dict[str, list[Case]] = {}
+    for image, result in zip(images, results, strict=True):
+        fold = evaluation.fold_of(image)
+        trials = validation.try_views(fold, image, fold.gallery.whitening(result.views), stranger=False, full_bank=True)
+        for (name, refused), case in zip(result.refused.items(), evaluation.judge(trials), strict=True):
+            passed.setdefault(name, []).extend([] if refused else [case])
+
+    rows: list[tuple[Cell, ...]] = [
+        (
+            name,
+            *rate_of(right, cases).cells()[:3],
+            len(cases),
+            len(images) - len(cases),
+            *(rate_of(OF_KNOWN[measure], cases).percent for measure in _MEASURES),
+        )
+        for name, cases in passed.items()
+    ]
+    words = (
+        f"{len(images)} images, spread evenly over the species, are altered in one way at a time and shown to the fold"
+        " that left them out. A retake is a picture that the quality gate refuses; the shares are of the others. The"
+        " alterations are made in software, as are the copies that a bank learns from, and turning or shrinking fills"
+        " the corners by mirroring. A real camera will do worse, so try the station's own too."
+    )
+    columns = ("Condition", "Top-1 %", *RATE_COLUMNS[1:3], "Cases", "Retakes", *(f"{name} %" for name in _MEASURES))
+    exhibit = Exhibit("field-conditions", "Each field condition alone", columns, rows, decimals=1)
+    return Section("Field conditions", [words], [exhibit])
+
+
+def _retake(extraction: Extraction, paths: Sequence[Path]) -> list[_Retaken]:
+    describer = extraction.describer()
+    results = []
+    for path in paths:
+        pictures = under_conditions(at_most(load_image(path), _LARGEST_SIDE))
+        vectors = [describer(at_most(picture, describer.side)) for picture in pictures.values()]
+        views = {name: np.array([each[name] for each in vectors], np.float32) for name in vectors[0]}
+        results.append(_Retaken({name: assess(each).fault is not None for name, each in pictures.items()}, views))
+    return results

@@ -1,0 +1,99 @@
+"""Whether the probabilities mean what they say, and what answering more often would cost."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from edge_app.arrays import Flags, Floats
+from export.calibrate import STRANGER_SHARE
+from export.evaluate.cases import Case, Evaluation, by_kind, named, right
+from export.reporting import Cell, Exhibit, Section
+
+_BAND_EDGES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
+_CURVE_POINTS = 200
+
+
+def calibration(evaluation: Evaluation) -> Section:
+    cases = [*evaluation.known, *evaluation.strangers]
+    weights = _weights(cases)
+    statements = {
+        "First candidate": ([case.probability for case in cases], [right(case) for case in cases]),
+        "None of these": ([case.verdict.none for case in cases], [case.trial.stranger for case in cases]),
+    }
+    figure = Figure(figsize=(7.5, 4.2), layout="constrained")
+    plot = figure.add_subplot(xlabel="Probability stated, %", ylabel="Came true, %")
+    plot.plot([0, 100], [0, 100], "--", color="grey", linewidth=1, label="Ideal")
+    rows: list[tuple[Cell, ...]] = []
+    gaps = []
+    for name, (stated, true) in statements.items():
+        bands = reliability(np.array(stated), np.array(true), weights)
+        said, seen, weight, counts = bands.T
+        (line,) = plot.plot(said, seen, label=name)
+        plot.scatter(said, seen, s=12 + 300 * counts / len(cases), color=line.get_color())
+        rows += [(name, band[0], band[1], int(band[3])) for band in bands.tolist()]
+        gaps.append(np.average(abs(said - seen), weights=weight))
+    plot.grid(alpha=0.3)
+    figure.legend(loc="outside right upper", frameon=False)
+    words = [
+        f"The probabilities assume that {STRANGER_SHARE:.0%} of the wood shown to the bank is of a species that it"
+        " lacks, and the cases are weighted to match. Where strangers are commoner, a candidate's probability is too"
+        " high and that of “none of these” too low.",
+        f"On average, what is stated differs from what came true by {gaps[0]:.1f} points for the first candidate and"
+        f" {gaps[1]:.1f} for “none of these”. A point below the dashed line is overconfident.",
+    ]
+    caption = f"Reliability over {len(cases)} cases; larger points hold more of them"
+    columns = ("Statement", "Stated %", "Came true %", "Cases")
+    return Section("Calibration", words, [Exhibit("reliability", caption, columns, rows, figure)])
+
+
+def reliability(stated: Floats, true: Flags, weights: Floats) -> Floats:
+    """`[band, 4]` for each band of probability in use: percent stated, percent true, weight and cases."""
+    bands = np.digitize(stated, _BAND_EDGES)
+    rows = []
+    for inside in (bands == band for band in np.unique(bands)):
+        means = (100 * np.average(each[inside], weights=weights[inside]) for each in (stated, true))
+        rows.append([*means, weights[inside].sum(), inside.sum()])
+    return np.array(rows)
+
+
+def risk_and_coverage(evaluation: Evaluation) -> Section:
+    mixes = {f"Known species, {kind}": cases for kind, cases in by_kind(evaluation.known).items()}
+    mixes[f"All, with {STRANGER_SHARE:.0%} strangers"] = [*evaluation.known, *evaluation.strangers]
+    figure = Figure(figsize=(7.5, 4.2), layout="constrained")
+    columns = ("Coverage: pictures given a name, %", "Risk: names that are wrong, %")
+    plot = figure.add_subplot(xlabel=columns[0], ylabel=columns[1])
+    rows: list[tuple[Cell, ...]] = []
+    for name, cases in mixes.items():
+        weights, wrong = _weights(cases), np.array([not right(case) for case in cases])
+        coverage, risk = risk_curve(np.array([case.probability for case in cases]), wrong, weights)
+        (line,) = plot.plot(coverage, risk, label=name)
+        rows += [(name, *point) for point in zip(coverage.tolist(), risk.tolist(), strict=True)]
+        if (sure := np.array([named(case) for case in cases])).any():
+            point = float(100 * weights[sure].sum()), float(100 * np.average(wrong[sure], weights=weights[sure]))
+            plot.plot(*point, "o", color=line.get_color())
+            rows.append((f"{name}: the bank's thresholds", *point))
+    plot.set_xlim(0, 101)
+    plot.grid(alpha=0.3)
+    figure.legend(loc="outside right upper", frameon=False)
+    words = (
+        "Each curve names pictures in order of probability, the surest first. Any name given to a stranger is wrong."
+        " The dots are where the bank's own thresholds stop."
+    )
+    exhibit = Exhibit("risk-coverage", "Risk against coverage", ("Cases", *columns), rows, figure)
+    return Section("Risk against coverage", [words], [exhibit])
+
+
+def risk_curve(probabilities: Floats, wrong: Flags, weights: Floats) -> tuple[Floats, Floats]:
+    """Coverage and risk in percent, as the bar comes down. Equal probabilities pass it together."""
+    steps = np.unique(-probabilities, return_inverse=True)[1]
+    covered, errors = (np.bincount(steps, each).cumsum() for each in (weights, weights * wrong))
+    kept = np.unique(np.linspace(0, len(covered) - 1, _CURVE_POINTS).round().astype(int))
+    return 100 * covered[kept] / covered[-1], 100 * errors[kept] / covered[kept]
+
+
+def _weights(cases: Sequence[Case]) -> Floats:
+    """They sum to 1, and give strangers, if there are any, their assumed share."""
+    strange = np.array([case.trial.stranger for case in cases])
+    weights = np.where(strange, STRANGER_SHARE, 1 - STRANGER_SHARE) / np.bincount(strange)[strange.astype(int)]
+    return np.asarray(weights / weights.sum())

@@ -1,0 +1,51 @@
+"""Shares with intervals that allow for pictures of one specimen succeeding and failing together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from export.reporting import Cell
+
+RATE_COLUMNS = ("%", "95% interval: from", "to", "Count", "Cases", "Specimens")
+
+
+@dataclass(frozen=True)
+class Rate:
+    count: int = 0
+    cases: int = 0
+    specimens: int = 0
+    low: float | None = None
+    high: float | None = None
+    """The interval's ends, in percent."""
+
+    @property
+    def percent(self) -> float | None:
+        return 100 * self.count / self.cases if self.cases else None
+
+    def cells(self) -> tuple[Cell, ...]:
+        """Under `RATE_COLUMNS`."""
+        return self.percent, self.low, self.high, self.count, self.cases, self.specimens
+
+    def __str__(self) -> str:
+        return f"{self.percent:.1f}% ({self.count} of {self.cases}; 95% interval {self.low:.1f} to {self.high:.1f}%)"
+
+
+def rate(flags: Sequence[bool], specimens: Sequence[int]) -> Rate:
+    """Wilson's interval, on the number of independent cases that would vary as much as these specimens do.
+
+    Where all cases agree, nothing shows how a specimen's pictures differ, so each specimen counts once.
+    """
+    if not flags:
+        return Rate()
+    owners = np.unique(specimens, return_inverse=True)[1]
+    counts, sizes = np.bincount(owners, flags), np.bincount(owners)
+    share, independent = counts.sum() / len(flags), float(len(sizes))
+    if len(sizes) > 1 and (squares := ((counts - share * sizes) ** 2).sum()) > 1e-9:
+        variance = squares / len(flags) ** 2 * len(sizes) / (len(sizes) - 1)
+        independent = min(share * (1 - share) / variance, len(flags))
+    pull = stats.norm.ppf(0.975) ** 2 / independent
+    reach = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
+    low, high = (100 * np.clip((share + pull / 2 + np.array([-reach, reach])) / (1 + pull), 0, 1)).round(6).tolist()
+    return Rate(int(counts.sum()), len(flags), len(sizes), low, high)

@@ -1,0 +1,118 @@
+"""The report's sections in order, and its headline figures."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from edge_app.taxonomy import Taxonomy
+from export.evaluate.accuracy import accuracy, confusions
+from export.evaluate.cases import OF_KNOWN, OF_STRANGERS, Evaluation, as_taken, by_kind, rate_of, right
+from export.evaluate.claims import claims, enrolment, unknown_species
+from export.evaluate.conditions import field_conditions
+from export.evaluate.probabilities import calibration, risk_and_coverage
+from export.evaluate.rates import RATE_COLUMNS, Rate
+from export.evaluate.selection import Fusions
+from export.evaluate.suspects import Suspects
+from export.folds import FOLDS
+from export.measure import NOT_ON_NEW_TREES
+from export.reporting import Exhibit, Section
+from export.study import Study
+
+
+@dataclass(frozen=True)
+class Report:
+    sections: list[Section]
+    headlines: list[str]
+    caveat: str
+    """What must stand beside every figure, if anything."""
+
+
+def make_report(study: Study, taxonomy: Taxonomy, tell: Callable[[str], None]) -> Report:
+    evaluation = Evaluation(study, taxonomy) if study.validation.split.by_specimen else None
+    tell("Looking for suspect data.")
+    suspects = Suspects(study, evaluation)
+    caveats = ["SIMULATED wood"] if study.dataset.simulated else []
+    caveats += [] if evaluation and study.collection.names_specimens else [NOT_ON_NEW_TREES]
+    caveat, about = "; ".join(caveats), list(_about(study))
+    if evaluation is None:
+        refusal = (
+            "Accuracy cannot be measured: too few species have two specimens, and testing on other pictures of the"
+            f" same piece would only flatter. A bank built from these images is {NOT_ON_NEW_TREES}. Add specimens, and"
+            " name them by folders within each species, by a specimen column or with --specimen-pattern."
+        )
+        sections = [Section("No accuracy", [*about, refusal]), suspects.section()]
+        return Report(sections, [*about, refusal, f"{suspects.summary()}."], caveat)
+
+    figures, fusions = _figures(evaluation), Fusions(evaluation)
+    about += _leak(evaluation, suspects)
+    summaries = [f"{fusions.summary()}.", f"{suspects.summary()}."]
+    rows = [(name, *figure.cells()) for name, figure in figures.items()]
+    table = Exhibit("headline", "Headline figures", ("Measure", *RATE_COLUMNS), rows, decimals=1)
+    tell("Trying each field condition.")
+    sections = [
+        Section("Headline figures", [*about, *summaries], [table]),
+        Section("How it was measured", list(_method(evaluation))),
+        accuracy(evaluation),
+        confusions(evaluation),
+        calibration(evaluation),
+        risk_and_coverage(evaluation),
+        claims(evaluation),
+        unknown_species(evaluation),
+        fusions.section(),
+        enrolment(evaluation),
+        field_conditions(evaluation),
+        suspects.section(),
+    ]
+    beside = f" [{caveat}]" if caveat else ""
+    lines = [summaries[1], f"{fusions.summary()}{beside}", *(f"{n}: {each}{beside}" for n, each in figures.items())]
+    return Report(sections, [*about, *lines], caveat)
+
+
+def _figures(evaluation: Evaluation) -> dict[str, Rate]:
+    return {
+        **{f"Top-1, {kind}": rate_of(right, cases) for kind, cases in by_kind(evaluation.known).items()},
+        **{name: rate_of(question, evaluation.known) for name, question in OF_KNOWN.items() if question is not right},
+        **{name: rate_of(question, evaluation.strangers) for name, question in OF_STRANGERS.items()},
+    }
+
+
+def _about(study: Study) -> Iterator[str]:
+    collection = study.collection
+    units = "specimens" if collection.names_specimens else "specimens or groups of overlapping images"
+    yield (
+        f"{len(collection.references)} images of {len(collection.labels)} species, in {collection.specimens.max() + 1}"
+        f" {units}; the {study.pool.name} pool, seed {study.seed}."
+    )
+    if study.dataset.simulated:
+        yield "This wood is SIMULATED. The figures say nothing about real wood."
+    if not collection.names_specimens:
+        yield (
+            f"Some images have no specimen id, so every figure is {NOT_ON_NEW_TREES}: the same tree may stand on both"
+            " sides of a test. Expect worse at a checkpoint."
+        )
+
+
+def _leak(evaluation: Evaluation, suspects: Suspects) -> Iterator[str]:
+    """A warning, if some wood was tested against itself."""
+    if shared := {image for images in suspects.overlaps for image in images}:
+        rest = rate_of(right, [case for case in as_taken(evaluation.known) if case.trial.image not in shared])
+        without = f" Top-1 on the other images, as taken, is {rest}." if rest.cases else ""
+        yield f"{len(shared)} images share wood with another specimen, which can flatter the figures.{without}"
+
+
+def _method(evaluation: Evaluation) -> Iterator[str]:
+    yield (
+        f"The specimens are dealt into {FOLDS} folds. Each fold is recognised, one picture at a time and by the"
+        " station's own code, against a bank of the others. The figures hold for new trees only as far as different"
+        " specimens come from different trees, and only for this camera and this way of preparing the surface."
+    )
+    if len(by_kind(evaluation.known)) > 1:
+        yield (
+            "A case is one picture: an image as taken, or a copy that is altered in every way at once (turned, zoomed,"
+            " blurred, relit and compressed). Where a figure does not say which, it counts both."
+        )
+    yield (
+        "Pictures of one specimen tend to pass or fail together. Each interval is therefore Wilson's, on the number of"
+        " independent cases that the specimens are worth; where all cases agree, a specimen counts once."
+    )
+    if credit := evaluation.study.dataset.credit:
+        yield f"Images: {credit}"

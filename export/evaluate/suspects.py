@@ -1,0 +1,127 @@
+"""Data that deserves a second look: what was left out, shared wood, likely mislabels and thin species."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from markupsafe import Markup
+
+from edge_app.imaging.load import load_image
+from edge_app.imaging.overlap import Keypoints, keypoints, overlap_groups
+from export.collection import Collection
+from export.evaluate.cases import Case, Evaluation, grouped, right
+from export.evaluate.page import Illustrated, picture
+from export.extraction import in_parallel
+from export.reporting import Cell, Exhibit, Section
+from export.study import Study
+
+_MATCHED_TOGETHER = 3000  # Images. Their keypoints and index take about 1 GB.
+_MOST_SHOWN = 20
+_PICTURES_A_ROW = 3
+_THIN = {1: "cautious thresholds", 2: "tested against one specimen only"}
+_MISLABEL_PROBABILITY, _MISLABEL_ODDS = 0.5, 10
+
+
+def shared_wood(collection: Collection) -> list[list[int]]:
+    """Each set of images that overlap, or are copies, and yet are filed under several specimens or species."""
+    batches = np.searchsorted(collection.classes, collection.classes) // _MATCHED_TOGETHER  # whole species
+    found = []
+    for batch in np.unique(batches):
+        images = np.flatnonzero(batches == batch)
+        paths = [collection.references[image].path for image in images]
+        groups = np.array(overlap_groups(list(in_parallel(_keypoints, paths, "Looking for overlaps"))))
+        members = (images[groups == group] for group in np.unique(groups))
+        found += [each.tolist() for each in members if np.ptp(collection.specimens[each])]
+    return sorted(found, key=lambda each: not np.ptp(collection.classes[each]))
+
+
+def _keypoints(paths: Sequence[Path]) -> list[Keypoints]:
+    return [keypoints(load_image(path)) for path in paths]
+
+
+def likely_mislabels(evaluation: Evaluation) -> list[Case]:
+    """Images that pass firmly for one other species, as taken and in every altered copy. The firmest come first."""
+    found = [
+        case
+        for case, *copies in grouped(evaluation.known, lambda case: case.trial.image).values()
+        if not right(case) and all(copy.best == case.best for copy in copies)
+        if case.probability >= max(_MISLABEL_PROBABILITY, _MISLABEL_ODDS * _own_probability(case))
+    ]
+    return sorted(found, key=lambda case: -case.probability)
+
+
+def _own_probability(case: Case) -> float:
+    return case.verdict.probability_of([case.trial.truth])
+
+
+class Suspects:
+    def __init__(self, study: Study, evaluation: Evaluation | None) -> None:
+        """Mislabels show only in an evaluation."""
+        self._collection, self._evaluation = study.collection, evaluation
+        self._notes = [*study.dataset.notes, *study.collection.notes]
+        self._thin = {index: int(count) for index, count in enumerate(study.specimens) if count in _THIN}
+        self._mislabels = likely_mislabels(evaluation) if evaluation else []
+        self.overlaps = shared_wood(study.collection)
+
+    def summary(self) -> str:
+        mislabels = len(self._mislabels) if self._evaluation else "not sought"
+        return (
+            f"Notes on files: {len(self._notes)}; overlaps between specimens: {len(self.overlaps)};"
+            f" likely mislabels: {mislabels}; thin species: {len(self._thin)}"
+        )
+
+    def section(self) -> Section:
+        words = [f"{self.summary()}."]
+        caption = "Files that were left out, duplicated or read in a way to check"
+        exhibits = [Exhibit("file-notes", caption, ["Note"], [[note] for note in self._notes])]
+        if self.overlaps:
+            words.append(
+                "Images that show the same piece of wood belong to one specimen. Under two specimens they flatter the"
+                " accuracy; under two species, one label is wrong."
+            )
+            exhibits.append(self._overlap_table())
+        if len(self._collection.references) > _MATCHED_TOGETHER:
+            words.append(f"Overlaps were sought within each species, and among {_MATCHED_TOGETHER} images at a time.")
+        if self._evaluation and self._mislabels:
+            words.append(
+                "A likely mislabel passes firmly for one other species, however it is altered. It may only be an odd"
+                " piece or a true look-alike: have an anatomist check it, since removing hard images flatters a bank."
+            )
+            exhibits.append(self._mislabel_table(self._evaluation))
+        if max(len(self.overlaps), len(self._mislabels)) > _MOST_SHOWN:
+            words.append(f"A table with pictures shows its first {_MOST_SHOWN} rows. Its CSV has them all.")
+        return Section("Suspect data", words, [each for each in (*exhibits, self._thin_table()) if each.rows])
+
+    def _overlap_table(self) -> Exhibit:
+        collection = self._collection
+        rows: list[tuple[Cell, ...]] = []
+        shown: list[tuple[Cell, ...]] = []
+        for images in self.overlaps:
+            fault = "different species" if np.ptp(collection.classes[images]) else "different specimens"
+            rows.append((fault, len(images), "\n".join(str(collection.references[image].path) for image in images)))
+            one_each = list({collection.specimens[image]: image for image in images}.values())[:_PICTURES_A_ROW]
+            shown.append((fault, len(images), Markup().join(picture(collection, image) for image in one_each)))
+        caption = "Overlaps and copies that are filed apart"
+        return Illustrated("overlaps", caption, ("Filed under", "Images", "Files"), rows, shown=shown[:_MOST_SHOWN])
+
+    def _mislabel_table(self, evaluation: Evaluation) -> Exhibit:
+        collection = self._collection
+        rows: list[tuple[Cell, ...]] = []
+        shown: list[tuple[Cell, ...]] = []
+        for case in self._mislabels:
+            image, species = case.trial.image, (case.trial.truth, case.best)
+            names = (collection.labels[index] for index in species)
+            rows.append((str(collection.references[image].path), *names, 100 * case.probability))
+            images = (image, *(evaluation.nearest_reference(image, index) for index in species))
+            shown.append((*(picture(collection, each) for each in images), 100 * case.probability))
+        caption = "Likely mislabels, beside the nearest reference of each species"
+        columns = ("Image", "Filed as", "Looks like", "Probability %")
+        return Illustrated("mislabels", caption, columns, rows, decimals=1, shown=shown[:_MOST_SHOWN])
+
+    def _thin_table(self) -> Exhibit:
+        images = np.bincount(self._collection.classes).tolist()
+        rows = [
+            (self._collection.labels[index], count, images[index], _THIN[count]) for index, count in self._thin.items()
+        ]
+        caption = "Thin species; images without a specimen id count as one specimen between them"
+        return Exhibit("thin-species", caption, ("Species", "Specimens", "Images", "Effect"), rows)
