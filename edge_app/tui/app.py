@@ -12,8 +12,10 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.scrollbar import ScrollBarRender
 
+from edge_app.cameras.state import Condition
 from edge_app.locale import _
 from edge_app.station import Station
+from edge_app.tui.link import Link
 from edge_app.tui.look import MARK, PALETTE, TALL_ROWS, text
 from edge_app.tui.page import Page
 from edge_app.tui.practice import Hands
@@ -34,7 +36,7 @@ class ConsoleApp(App[None], inherit_bindings=False):
     TITLE = "endgrain"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "leave", priority=True)]
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-low"), (TALL_ROWS, "-tall")]  # noqa: RUF012
 
@@ -42,7 +44,7 @@ class ConsoleApp(App[None], inherit_bindings=False):
         super().__init__(ansi_color=terminal.basic)
         self.station, self.terminal, self.hands = station, terminal, hands
         self.syncing = Syncing(station)
-        self.guard = ScannerGuard()
+        self.guard, self.link = ScannerGuard(), Link()
         self.ansi_theme_dark = PALETTE
         self.animation_level = "none"
 
@@ -50,9 +52,9 @@ class ConsoleApp(App[None], inherit_bindings=False):
         return AimScreen()
 
     def on_mount(self) -> None:
-        self.set_interval(TICK_SECONDS, self._tick)
+        self._ticker = self.set_interval(TICK_SECONDS, self._tick)
         if not self.is_headless:
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.leave)
 
     @property
     def page(self) -> Page[Any] | None:
@@ -65,7 +67,7 @@ class ConsoleApp(App[None], inherit_bindings=False):
         status = self.station.status()
         simulated = self.station.driver.simulated or bool(status.bank and status.bank.simulated)
         flags = (
-            (not status.camera.ok, _("NO CAMERA"), ALARM),
+            (status.camera.condition not in (Condition.OK, Condition.STARTING), _("NO CAMERA"), ALARM),
             (not status.bank_fits, _("NO BANK"), ALARM),
             (not status.setup_trusted, _("CHECK FAILED"), ALARM),
             (self.syncing.running, _("SYNC {share}", share=f"{self.syncing.share:.0%}"), "black on cyan"),
@@ -98,7 +100,26 @@ class ConsoleApp(App[None], inherit_bindings=False):
         if typed or not (self.page and self.page.press(key.key)):
             await super().on_event(key)
 
+    def on_cursor_position(self) -> None:
+        self.link.answered()
+
+    def leave(self) -> None:
+        """After the terminal's last answer, which would otherwise land on the shell's prompt."""
+
+        async def drain() -> None:
+            for _attempt in range(40):
+                if self.link.awaited:
+                    await asyncio.sleep(0.05)
+            self.exit()
+
+        self._ticker.stop()
+        self.run_worker(drain())
+
+    action_leave = leave
+
     def _tick(self) -> None:
+        if self._driver:
+            self.link.ask(self._driver.write)
         if page := self.page:
             if outcome := self.syncing.collect():
                 page.say(*outcome)

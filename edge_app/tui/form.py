@@ -60,6 +60,8 @@ class Form(Page[Result | None]):
         self.attempt(work, lambda _saved: self.dismiss(True))
 
     def on_descendant_focus(self) -> None:
+        for row in self.query(Row):
+            row.set_class(row.control is self.focused, "current")
         self.show_help()
         self.refresh_frame()
 
@@ -67,7 +69,7 @@ class Form(Page[Result | None]):
         row = self.focused and self.focused.parent
         advice = [text(row.hint)] if isinstance(row, Row) and row.hint else []
         if isinstance(self.focused, NameField) and (offers := self.focused.offers()):
-            advice = [text((" → ", KEY), " ", (offers[0], STRONG), *(f" · {offer}" for offer in offers[1:4]))]
+            advice = [text((" → ", KEY), " ", (offers[0], STRONG), *(f" · {offer}" for offer in offers[1:3]))]
         self.help.update(lines(*advice, *((remark, CAUTION) for remark in self.remarks())))
 
     def on_input_changed(self) -> None:

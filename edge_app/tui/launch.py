@@ -4,13 +4,16 @@ import gc
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
+
 from edge_app.cameras.simulated import SimulatedCamera
 from edge_app.config import load_settings
 from edge_app.errors import UsageError
+from edge_app.imaging.load import decode_image, encode_jpeg
 from edge_app.locale import set_language
 from edge_app.station import Station
 from edge_app.tui.practice import Hands, SimulatedHands
-from edge_app.tui.terminal import is_interactive, leave_on_hangup, probe
+from edge_app.tui.terminal import is_interactive, probe
 
 
 def open_console(*, camera: str | None = None, bank: Path | None = None, language: str | None = None) -> None:
@@ -30,8 +33,10 @@ def run(station: Station, hands: Hands, held: ExitStack) -> None:
     """`held` is released even if the terminal vanishes."""
     from edge_app.tui.app import ConsoleApp
 
-    leave_on_hangup(held.close)
     app = ConsoleApp(station, probe(), hands)
+    app.link.leave_on_hangup(held.close)
+    # The first finding would otherwise wait for the picture decoders to be imported.
+    decode_image(encode_jpeg(np.zeros((8, 8, 3), np.uint8)), "warm-up")
     gc.freeze()  # Sweeping the libraries and the bank again and again would stall a finding now and then.
     app.run()
     if app.return_code:

@@ -1,13 +1,8 @@
-"""What this terminal can draw, and noticing when it is gone."""
+"""What this terminal can draw."""
 
 import logging
 import os
-import select
-import signal
 import sys
-import threading
-import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -16,8 +11,6 @@ from rich.console import Console
 
 if TYPE_CHECKING:
     from textual_image.widget import BaseImage  # type: ignore[attr-defined]
-
-STALL_SECONDS = 60.0
 
 
 class Colours(Enum):
@@ -64,34 +57,3 @@ def _graphics() -> "type[BaseImage] | None":
     from textual_image.widget import Image
 
     return Image
-
-
-def keeps_up() -> bool:
-    """Whether the terminal has taken what was drawn. Over a slow link the preview drops frames instead of lagging."""
-    return bool(select.select([], [2], [], 0)[1])
-
-
-def leave_on_hangup(release: Callable[[], None]) -> None:
-    """Release the station and end the process once the terminal closes, or has taken no output for a minute.
-
-    Textual cannot do this itself: it spins on a closed input and blocks on a dead output.
-    """
-    hung_up = threading.Event()
-    signal.signal(signal.SIGHUP, lambda *_: hung_up.set())
-
-    def watch() -> None:
-        terminal = select.poll()
-        terminal.register(2, select.POLLOUT)
-        alive = time.monotonic()
-        while not hung_up.wait(0.25) and time.monotonic() - alive < STALL_SECONDS:
-            for _, events in terminal.poll(0):
-                if events == select.POLLOUT:
-                    alive = time.monotonic()
-                else:
-                    hung_up.set()
-        try:
-            release()
-        finally:
-            os._exit(128 + signal.SIGHUP)
-
-    threading.Thread(target=watch, name="hang-up", daemon=True).start()

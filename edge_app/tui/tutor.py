@@ -79,7 +79,7 @@ class LessonScreen(TextPage[bool]):
     def keys(self) -> list[Key]:
         practise = Key("escape" if self._lesson else "enter", _("Practise freely"), self.dismiss)
         begin = [Key("enter", _("Start"), self._begin)] if self._lesson else []
-        return [*begin, practise, language_key(self), Key("q", _("Quit"), self.app.exit)]
+        return [*begin, practise, language_key(self), Key("q", _("Quit"), self.shell.leave)]
 
     def _begin(self) -> None:
         def opened(saved: bool | None) -> None:

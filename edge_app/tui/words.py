@@ -113,7 +113,11 @@ def measured(manifest: Manifest) -> str:
         return _("Measured on simulated wood: it says nothing about real wood.")
     if manifest.accuracy is None:
         return _("This bank is too small to be measured.")
-    return _("Measured on other trees.") if manifest.accuracy.new_trees else _("Not tested on new trees: expect less.")
+    return (
+        _("Measured on specimens left out of the bank.")
+        if manifest.accuracy.new_trees
+        else _("Not tested on new trees: expect less.")
+    )
 
 
 def group(name: str) -> str:

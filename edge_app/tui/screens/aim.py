@@ -1,15 +1,17 @@
 """The home screen: aim the microscope and capture."""
 
-from rich.console import Group, RenderableType
-from rich.text import Text
+from contextlib import suppress
 
+from rich.console import Group, RenderableType
+
+from edge_app.errors import UsageError
 from edge_app.locale import _
 from edge_app.recognition.finding import Advice
 from edge_app.records.entries import Consignment
 from edge_app.station import Status
 from edge_app.tui import words
 from edge_app.tui.camera_page import CameraPage
-from edge_app.tui.look import CAUTION, GOOD, STRONG, facts, lines, text
+from edge_app.tui.look import CAUTION, GOOD, STRONG, facts, lines
 from edge_app.tui.screens.check import CheckScreen
 from edge_app.tui.screens.consignment import ConsignmentForm
 from edge_app.tui.screens.finding import FindingScreen, Judged, Next
@@ -31,7 +33,7 @@ class AimScreen(CameraPage[None]):
         self.automatic = False
         self._begun, self._moved_on = False, True
         self._shown: object = None
-        self._shift_offered: int | None = None
+        self._shift_offered: object = None
 
     def on_mount(self) -> None:
         self.automatic = self.station.settings.camera.automatic
@@ -46,12 +48,14 @@ class AimScreen(CameraPage[None]):
         task = _("Same board, another spot") if self.same_board else _("New board")
         papers = status.consignment.entry if status.consignment else Consignment()
         declared = words.declared(papers.declaration) or _("nothing")
-        officer = status.shift.entry.officer if status.shift and not status.shift_due else ""
+        officer = status.shift.entry.officer if status.shift and not status.shift_due else _("not confirmed")
+        problems = [problem for problem in status.problems if problem != status.camera.message]
+        with suppress(UsageError):  # A capture will say so.
+            problems += self.station.taxa.resolve(papers.declaration).unrecognised
         return Group(
             lines((task.upper(), CAUTION if self.same_board else STRONG), self._instruction(), ""),
+            *(lines((_(problem), CAUTION), "") for problem in problems),
             facts((_("Declared"), declared), (_("Officer"), officer)),
-            Text(),
-            *(text((_(problem), CAUTION)) for problem in status.problems if problem != status.camera.message),
         )
 
     def keys(self) -> list[Key]:
@@ -72,7 +76,7 @@ class AimScreen(CameraPage[None]):
             Key("t", _("Automatic: on") if self.automatic else _("Automatic: off"), self._toggle_automatic),
             Key("h", _("History"), lambda: self.app.push_screen(HistoryScreen())),
             Key("m", _("Menu"), self._open_menu),
-            Key("q", _("Quit"), self.app.exit),
+            Key("q", _("Quit"), self.shell.leave),
         ]
 
     def on_screen_resume(self) -> None:
@@ -86,7 +90,7 @@ class AimScreen(CameraPage[None]):
             self.refresh_panel()
         if self.busy or not self._begun or self.shell.hands.lead(self):
             return
-        if status.shift_due and status.bank_fits and self._shift_offered != _shift_number(status):
+        if status.shift_due and status.bank_fits and self._shift_offered != _shift_state(status):
             self._offer_shift()
         elif self.automatic and self.station.new_scene():
             self.capture()
@@ -118,7 +122,7 @@ class AimScreen(CameraPage[None]):
         self._begun = True
         status = self.station.status()
         if self.shell.hands.lead(self):
-            self._shift_offered = _shift_number(status)
+            self._shift_offered = _shift_state(status)
         elif status.consignment and not status.shift_due:
             self.say(_("The open consignment has been resumed."), GOOD)
         elif status.bank is None or not self.station.log.head().sequence:
@@ -131,7 +135,7 @@ class AimScreen(CameraPage[None]):
             if confirmed and self.station.status().bank_fits:
                 self.app.push_screen(CheckScreen())
 
-        self._shift_offered = _shift_number(self.station.status())
+        self._shift_offered = _shift_state(self.station.status())
         self.app.push_screen(ShiftForm(), offer_check)
 
     def _judged(self, judged: Judged) -> None:
@@ -187,5 +191,6 @@ class AimScreen(CameraPage[None]):
         self.refresh_frame()
 
 
-def _shift_number(status: Status) -> int:
-    return status.shift.sequence if status.shift else 0
+def _shift_state(status: Status) -> object:
+    """The officer is asked once for each of these, so declining holds until the shift runs out."""
+    return status.shift, status.shift_due

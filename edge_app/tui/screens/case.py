@@ -39,9 +39,8 @@ class CaseScreen(BoardPage[None]):
             yield _("Correction"), text((correction.entry.reason, CAUTION), f" ({who})")
         yield from super().record(case)
         if judgement := case.judgement:
-            yield _("Officer"), words.joined(judgement.officer, judgement.checkpoint, judgement.station)
-            yield _("Bank"), words.joined(judgement.entry.bank_name, judgement.entry.finding.bank[:12])
-        yield _("Log entry"), str(case.specimen.sequence)
+            entry, bank = _("entry {number}", number=case.specimen.sequence), judgement.entry.finding.bank[:8]
+            yield _("Record"), words.joined(judgement.officer, judgement.checkpoint, entry, f"{_('Bank')} {bank}")
 
     def keys(self) -> list[Key]:
         specimen = self.case.specimen

@@ -85,8 +85,12 @@ class BlockForm(Form[str]):
         return _("Keep one block of a species that is in the bank, with a clean cut, beside the station.")
 
     def rows(self) -> list[Row]:
-        self._species = NameField(self._block, self.station.taxa.complete)
+        self._species = NameField(self._block, self._in_bank)
         return [Row(_("Species"), self._species)]
+
+    def _in_bank(self, typed: str) -> list[str]:
+        taxa = self.station.taxa
+        return [name for name in taxa.complete(typed) if name in taxa.labels]
 
     def submit(self) -> None:
         self.dismiss(self._species.entered)

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from textual import work
+
 from edge_app.errors import EndgrainError
 from edge_app.locale import _
 from edge_app.records.cases import Case, Query
@@ -25,17 +27,18 @@ class HistoryScreen(SearchPage):
 
     def search(self) -> None:
         self._more = False
-        self.run_worker(self._fetch([], PAGE + self.listing.cursor), group="search", exclusive=True)
+        self._fetch([], PAGE + self.listing.cursor)
 
     def move(self, step: int) -> None:
         super().move(step)
         if self._more and self.listing.cursor + self.listing.page_length >= len(self.cases):
             self._more = False
-            self.run_worker(self._fetch(self.cases, PAGE), group="search", exclusive=True)
+            self._fetch(self.cases, PAGE)
 
     def open(self) -> None:
         self.app.push_screen(CaseScreen(self.cases[self.listing.cursor]))
 
+    @work(exclusive=True, group="search")
     async def _fetch(self, newer: list[Case], limit: int) -> None:
         await asyncio.sleep(TYPING_SECONDS)  # The next key cancels this, so a scan makes one search.
         query, before = Query(text=self.field.entered), newer[-1].specimen.sequence if newer else None

@@ -44,7 +44,7 @@ class OneSpeciesScreen(TextPage[None]):
             values = {"share": f"{measured.top1:.0%}", "cases": measured.cases}
             reliability = _("Named rightly in {share} of {cases} tests.", **values)
             reliability += " " + words.measured(self._bank.bank.manifest)
-        references = _("Pictures: {pictures}. Trees: {trees}.", pictures=species.images, trees=species.specimens)
+        references = _("Pictures: {pictures}. Specimens: {count}.", pictures=species.images, count=species.specimens)
         return facts(
             (_("Reliability"), reliability),
             (_("Look-alikes"), ", ".join(self._taxonomy.describe(label).name for label in self._look_alikes)),

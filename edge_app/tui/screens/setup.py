@@ -52,7 +52,7 @@ class SetupScreen(TextPage[None]):
             *(Key(str(number), "", partial(self._open, each)) for number, each in enumerate(steps, 1)),
             language_key(self),
             Key("escape", _("Skip") if step else "", self.dismiss),
-            Key("q", _("Quit"), self.app.exit),
+            Key("q", _("Quit"), self.shell.leave),
         ]
 
     def _steps(self) -> list[_Step]:

@@ -13,7 +13,7 @@ from edge_app.tui.widgets.listing import Cell, Listing
 
 class SpeciesScreen(SearchPage):
     def __init__(self, bank: LoadedBank) -> None:
-        super().__init__(Listing(_("Species"), _("Family"), "CITES", _("Right"), _("Look-alikes")))
+        super().__init__(Listing(_("Species"), _("Family"), "CITES", _("Accuracy"), _("Look-alikes")))
         self._bank = bank
         self._shown: list[Species] = []
 

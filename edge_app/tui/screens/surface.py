@@ -28,6 +28,7 @@ class SurfaceScreen(TextPage[None]):
             (_("Flat"), _("Stand the microscope flat on the cut. Avoid knots, cracks and rot.")),
             (_("This bank"), _("Its references were prepared like this: {how}", how=surface) if surface else ""),
         )
+        steps.padding = (0, 2, 1, 0)
         return Group(board, Text(), steps)
 
     def keys(self) -> list[Key]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -10,7 +11,7 @@ from textual.widgets import Static
 from edge_app.arrays import Image
 from edge_app.bank.bank import Bank
 from edge_app.locale import _
-from edge_app.recognition.finding import Candidate, Finding, Outcome
+from edge_app.recognition.finding import Candidate, Finding
 from edge_app.records.cases import cautions
 from edge_app.text import Message
 from edge_app.tui import words
@@ -91,17 +92,18 @@ class FindingView(Vertical):
             return
         chosen, rows = self.candidate, self.app.size.height
         self.taxonomy.update(tree(finding, [chosen] if chosen and rows < ROOMY_ROWS else finding.candidates))
-        # The nearest species of an unknown wood is not what it is, so its being unlisted must not reassure.
         covers = chosen.cites_covers if chosen else ()
-        cites = listing(chosen.name, covers) if chosen and (covers or finding.outcome is not Outcome.UNKNOWN) else ""
+        # That a mere candidate is unlisted must not reassure.
+        cites = listing(chosen.name, covers) if chosen and (covers or chosen.name == finding.taxon) else ""
+        warnings = cautions(replace(finding, unsigned=finding.unsigned and not finding.simulated))
         trusted = sorted(finding.selected.items(), key=lambda descriptor: -descriptor[1])
         self.details.update(
             facts(
                 *self._record,
                 ("CITES", cites),
+                (_("Caution"), text((" ".join(map(_, warnings)), CAUTION))),
                 (_("Note"), lines(*(_(note) for note in finding.notes if note not in covers))),
                 (_("Taxonomy"), branch(finding, chosen) if chosen and rows < TALL_ROWS else ""),
-                (_("Caution"), text((" ".join(map(_, cautions(finding))), CAUTION))),
                 (_("Descriptors"), ", ".join(f"{name} {weight:.0%}" for name, weight in trusted)),
             )
         )

@@ -1,0 +1,46 @@
+import subprocess
+import sys
+
+from edge_app.tui.lessons import LESSONS
+from edge_app.tui.tutor import Tutor
+from tests.tui.officer import console
+
+ENDGRAIN = [sys.executable, "-c", "from edge_app.cli.main import main; main()"]
+
+
+def test_without_a_terminal_it_prints_the_findings_and_keeps_nothing(home, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    done = subprocess.run([*ENDGRAIN, "demo"], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert (done.returncode, done.stderr) == (0, "")
+    caution, honest, false, unknown = done.stdout.split("\n\n")
+    assert "simulated" in caution
+    assert honest.count("NO ACTION · Matches the papers") == 2
+    assert "Board 1 · NO ACTION" in false
+    assert "Board 2 · REFER · Does not match the papers\n    Identified: Swietenia macrophylla" in false
+    assert "REFER" in unknown
+    assert "Unknown wood" in unknown
+    assert not home.exists()
+    assert not list(tmp_path.glob("endgrain-demo-*"))
+
+
+async def test_the_tutor_leads_through_all_three(station):
+    endings = ["MATCHES THE PAPERS", "DOES NOT MATCH THE PAPERS", "Unknown wood"]
+    async with console(station, hands=Tutor(station.driver)) as officer:
+        for lesson, ending in zip(LESSONS, endings, strict=True):
+            await officer.sees(str(lesson.title))
+            await officer.press("enter", "f2")
+            await officer.sees("NEW BOARD")
+            for _ in lesson.boards[1:]:
+                await officer.press("space")
+                await officer.sees("Demo: press N")
+                await officer.press("n")
+            await officer.press("space")
+            await officer.sees(ending, "E to end the consignment")
+            await officer.press("e")
+            await officer.sees("Still open")
+            await officer.press("enter")
+            await officer.sees("has ended")
+            await officer.press("enter")
+        await officer.sees("That is the whole job")
+        await officer.press("enter")
+        await officer.sees("Quick look")

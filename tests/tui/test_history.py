@@ -1,0 +1,63 @@
+from edge_app.recognition.finding import Declaration
+from edge_app.records.entries import Consignment, Decision, Specimen
+from edge_app.records.history import PAGE
+from tests.station.making import papers
+from tests.tui.officer import OAK, PINE, at_work
+
+
+def record(station, reference, species, decision=None):
+    station.open_consignment(papers(species, reference=reference))
+    station.driver.place(species)
+    specimen = station.capture().specimen
+    if decision:
+        station.decide(specimen, decision)
+    station.close_consignment()
+    return specimen
+
+
+async def test_a_scanned_seal_finds_its_board_which_can_be_corrected(station):
+    specimen = record(station, "BL-OAK", OAK, Decision("hold", seal="S-77"))
+    record(station, "BL-PINE", PINE)
+    async with at_work(station, size=(120, 45)) as officer:
+        await officer.press("h")
+        await officer.sees("BL-OAK", "BL-PINE", "Hold")
+        await officer.scan("s77")
+        await officer.until(lambda: "BL-PINE" not in officer.words)
+        await officer.press("enter")
+        await officer.sees(f"Identified: {OAK}", "Hold · seal S-77", "Reference 1/", "This board")
+
+        await officer.press("d", "1", "f2")
+        await officer.sees("Give the reason")
+        await officer.press("enter", "enter")
+        await officer.fill("wrong key")
+        await officer.press("enter")
+        await officer.sees("Release · seal S-77", "Correction wrong key")
+        await officer.press("x")
+        await officer.fill("was the second board")
+        await officer.press("enter")
+        await officer.sees("was the second board")
+
+        await officer.press("s")
+        await officer.sees("Ended")
+        await officer.press("x")
+        await officer.fill("BL-18", "", "", "", "", "", "", "misread")
+        await officer.press("enter")
+        await officer.sees("Summary · Ended · BL-18")
+    case = station.log.case(specimen)
+    assert case.consignment.entry == Consignment("BL-18", declaration=Declaration((OAK,)))
+    assert (case.decision.action, station.log.record(case.decisions[0].sequence).entry.action) == ("release", "hold")
+
+
+async def test_the_list_goes_on_past_its_first_page_to_a_board_whose_picture_is_gone(station):
+    specimen = record(station, "OLDEST", OAK)
+    station.log.images.path(station.log.case(specimen).captures[0].entry.image).unlink()
+    with station.log.writing(None) as writer:
+        for _ in range(PAGE + 5):
+            writer.add(Specimen())
+    async with at_work(station, size=(80, 40)) as officer:
+        await officer.press("h")
+        await officer.sees("Advice")
+        await officer.press("down", "pagedown")
+        await officer.until(lambda: len(officer.app.screen.cases) > PAGE)
+        await officer.press("pagedown", "enter")
+        await officer.sees("OLDEST", f"Identified: {OAK}", "Picture not on")

@@ -1,0 +1,141 @@
+"""Setting a station up, and the screens behind the menu."""
+
+import pytest
+
+from edge_app import simulation
+from edge_app.bank.datasets import read_dataset
+from edge_app.bank.practice import practice_bank_path
+from edge_app.bank.sync.trust import fingerprint, read_root, trusted_root
+from edge_app.config import load_settings, set_setting
+from edge_app.imaging.load import encode_png
+from edge_app.recognition.finding import Claim
+from edge_app.station import Station
+from tests.station.making import papers, wood
+from tests.sync.laboratory import Laboratory
+from tests.tui.officer import MAHOGANY, OAK, PINE, at_work, console
+
+
+@pytest.fixture
+def pictures(tmp_path):
+    """A folder to replay."""
+    (folder := tmp_path / "pictures").mkdir()
+    return folder
+
+
+async def test_the_first_run_leads_through_bank_scale_surface_and_shift(brisk, tmp_path, pictures, practice_bank):
+    laboratory = Laboratory(tmp_path).create()
+    laboratory.publish(practice_bank)
+    (pictures / "ruler.png").write_bytes(encode_png(simulation.draw_ruler()))
+    set_setting("camera.source", pictures)
+    with Station() as station:
+        async with console(station) as officer:
+            await officer.sees("Set up this station", "NO BANK", "endgrain demo")
+            await officer.press("enter")
+            await officer.fill(str(laboratory.folder), str(laboratory.layout.root_file))
+            await officer.press("enter")
+            await officer.sees(fingerprint(read_root(laboratory.layout.root_file)))
+            await officer.press("enter", "escape")
+            assert trusted_root() is None
+            await officer.press("f2")
+            await officer.sees("Compare every character")
+            await officer.press("y")
+            await officer.sees(f"Done: {practice_bank.manifest.name}")
+
+            await officer.press("enter")
+            await officer.sees("millimetre ruler", "The picture is good")
+            await officer.press("space")
+            await officer.sees("count the millimetres")
+            await officer.press("enter", "enter")
+            assert load_settings().camera.field_width_mm == pytest.approx(simulation.FIELD_WIDTH_MM, rel=0.02)
+            await officer.sees("End grain", "sharp blade", "Dry")
+            await officer.press("enter", "enter")
+            await officer.sees("Start of shift")
+            await officer.press("escape", "m", "5")
+            await officer.sees("Signed release 1 on stable", "CITES table", "GB free", "Clock", "Temperature")
+            first = station.status().sync.last_attempt
+            await officer.press("s")
+            await officer.until(lambda: station.status().sync.last_attempt > first)
+            await officer.sees(str(station.status().sync.message))
+
+
+async def test_without_a_camera_it_says_so_and_recovers(brisk, pictures):
+    with Station(str(pictures), practice_bank_path()) as station:
+        async with at_work(station) as officer:
+            await officer.sees("NO CAMERA", "There are no pictures in")
+            await officer.press("space")
+            assert not station.log.cases()
+            (pictures / "dark.png").write_bytes(encode_png(wood(OAK) // 100))
+            await officer.sees("too dark")
+            await officer.until(lambda: "NO CAMERA" not in officer.words)
+            await officer.press("space")
+            await officer.sees("No usable picture", "Press A to try this board again")
+
+
+async def test_a_failed_check_holds_back_claims_until_one_passes(station):
+    station.open_consignment(papers(PINE))
+    async with at_work(station) as officer:
+        await officer.press("m", "2")
+        await officer.sees(OAK)
+        station.driver.place(PINE)
+        await officer.press("space")
+        await officer.sees("CHECK FAILED", "not recognised")
+        await officer.press("escape", "escape")
+        await officer.inspect(PINE)
+        await officer.sees("PAPERS NOT CONFIRMED", "CHECK FAILED")
+        assert station.log.cases()[0].finding.claim is Claim.INCONCLUSIVE
+        await officer.press("n", "m", "2", "b")
+        await officer.fill(PINE)
+        await officer.press("enter", "space")
+        await officer.sees("the set-up is sound")
+        await officer.until(lambda: "CHECK FAILED" not in officer.words)
+
+
+async def test_a_width_can_be_typed_when_no_ruler_is_found(station):
+    async with at_work(station) as officer:
+        await officer.press("m", "6")
+        station.driver.place(OAK)
+        await officer.press("space")
+        await officer.sees("No ruler is seen")
+        await officer.press("w")
+        for wrong in ("nan", "0"):
+            await officer.fill(wrong)
+            await officer.press("enter")
+            await officer.sees("Type a number of millimetres")
+        await officer.fill("12,5 mm")
+        await officer.press("enter")
+        await officer.sees("12.50 mm", "Change the magnification")
+        await officer.press("enter")
+        assert station.status().field_width_mm == 12.5
+
+
+async def test_collected_references_make_a_data_set(station, home):
+    async with at_work(station) as officer:
+        await officer.press("m", "7")
+        await officer.sees("Specimen number")
+        await officer.fill(OAK)
+        await officer.press("f2")
+        await officer.sees("Give the species and a specimen number")
+        await officer.fill("T1")
+        await officer.press("enter", "space", "space")
+        await officer.sees("Pictures of this tree: 2", "endgrain enrol")
+    references = read_dataset(home / "practice-references").references
+    assert [(each.label, each.specimen) for each in references] == [(OAK, "T1")] * 2
+
+
+async def test_species_show_their_reliability_and_listing(station, practice_bank):
+    measured = practice_bank.manifest.accuracy.species[MAHOGANY]
+    async with at_work(station) as officer:
+        await officer.press("m", "4")
+        await officer.sees(OAK, "Measured on simulated wood")
+        await officer.scan("swiet")
+        await officer.until(lambda: OAK not in officer.words)
+        await officer.press("enter")
+        await officer.sees(f"{measured.top1:.0%} of {measured.cases} tests", "Appendix II", *measured.look_alikes)
+
+
+async def test_the_language_changes_at_once_and_is_remembered(station):
+    async with at_work(station) as officer:
+        await officer.press("m", "l", "escape")
+        await officer.inspect(OAK, label="Siguiente pieza")
+        await officer.sees("frondosa", "Descriptores", "La madera coincide")
+    assert load_settings().station.language == "es"
