@@ -47,7 +47,7 @@ def _is_sure(case: Case, names: list[str | None]) -> bool:
 def _by_species(evaluation: Evaluation) -> Exhibit:
     rows: list[tuple[Cell, ...]] = []
     tested = grouped(evaluation.known, lambda case: case.trial.truth)
-    for index, cases in sorted(tested.items(), key=lambda item: rate_of(right, as_taken(item[1])).percent or 0):
+    for index, cases in sorted(tested.items(), key=lambda item: _worst_first(item[1])):
         clean, altered = as_taken(cases), by_kind(cases).get("altered", [])
         mistakes = Counter(evaluation.labels[case.best] for case in cases if not right(case))
         taken_for = mistakes.most_common(1)[0][0] if mistakes else ""
@@ -62,10 +62,16 @@ def _by_species(evaluation: Evaluation) -> Exhibit:
     return Exhibit("accuracy-by-species", "Top-1 by species, as taken, worst first", columns, rows, decimals=0)
 
 
+def _worst_first(cases: list[Case]) -> tuple[float, ...]:
+    return *(rate_of(right, each).percent or 0 for each in (as_taken(cases), cases)), cases[0].trial.truth
+
+
 def confusions(evaluation: Evaluation) -> Section:
     words = [
-        "In the matrix, a row is what the wood is and a column is its first candidate. Relatives stand together, so"
-        " errors near the diagonal stay within a genus or family. Point at a count to see both names."
+        "In the matrix, a row is what the wood is and a column is its first candidate; errors are orange. Relatives"
+        " stand together, so those near the diagonal stay within a genus or family. Point at a count for both names.",
+        "The look-alikes are the pairs with most errors, either way and altered copies included, and then the nearest"
+        " misses. Each shows its worst image beside the other species' most similar reference.",
     ]
     if len(evaluation.labels) > MOST_IN_MATRIX:
         words.append(f"It shows the {MOST_IN_MATRIX} species with most errors.")
@@ -88,7 +94,7 @@ def _matrix(evaluation: Evaluation) -> Exhibit:
     return Illustrated(
         "confusion-matrix",
         "Confusion matrix: images as taken",
-        ("Species", *(labels[index] for index in kept)),
+        ("Wood ↓, taken for →", *(labels[index] for index in kept)),
         [(labels[truth], *(counts[truth, best] for best in kept)) for truth in kept],
         shown=[(labels[truth], *(cell(truth, best) for best in kept)) for truth in kept],
     )
@@ -112,8 +118,8 @@ def _look_alikes(evaluation: Evaluation) -> Exhibit:
         shown.append(
             (picture(collection, image), picture(collection, evaluation.nearest_reference(image, rival)), *counts)
         )
-    caption = "Look-alike pairs, each with its closest call; errors count both ways, altered copies included"
-    return Illustrated("look-alikes", caption, ("Wood", "Its look-alike", "Errors", "Cases"), rows, shown=shown)
+    columns = ("Wood", "Its look-alike", "Errors", "Cases of both species")
+    return Illustrated("look-alikes", "Look-alike pairs", columns, rows, shown=shown)
 
 
 def _errors(cases: list[Case]) -> int:

@@ -47,7 +47,6 @@ def named(case: Case) -> bool:
 
 OF_KNOWN: dict[str, Question] = {
     "Top-1": right,
-    "Named rightly": lambda case: named(case) and right(case),
     "Named wrongly": lambda case: named(case) and not right(case),
     "Honest papers cleared": lambda case: case.honest is Claim.CONSISTENT,
     "Honest papers accused": lambda case: case.honest is Claim.INCONSISTENT,

@@ -48,7 +48,7 @@ def judged_unseen(evaluation: Evaluation) -> tuple[list[Case], list[Case]]:
 
 def unknown_species(evaluation: Evaluation) -> Section:
     words = (
-        "Each species in turn is hidden from the bank and shown to it as a stranger. It is cleared if it passes when"
+        "Each fold hides some species from its bank and shows them as strangers. One is cleared if it passes when"
         " declared as the species that it most resembles. Declared honestly, it is “not in bank”, never accused."
         " The intervals hold for these species: a closer relative of one in the bank will pass more often."
     )

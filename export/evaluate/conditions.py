@@ -24,11 +24,11 @@ _ALTERATIONS = {
     "Turned 90°": Conditions(degrees=90),
     "Magnification −15%": Conditions(zoom=0.85),
     "Magnification +15%": Conditions(zoom=1.15),
-    "Defocus, 0.3% of the side": Conditions(blur=0.003),
+    "Defocus, σ 0.3% of side": Conditions(blur=0.003),
     "Underexposed, ×0.6": Conditions(gains=(0.6, 0.6, 0.6)),
     "Overexposed, ×1.3": Conditions(gains=(1.3, 1.3, 1.3)),
-    "Colour cast, red +15%, blue −20%": Conditions(gains=(0.8, 1.0, 1.15)),
-    "Vignetting, 30% at the edges": Conditions(vignette=0.3),
+    "Warm colour cast": Conditions(gains=(0.8, 1.0, 1.15)),
+    "Vignetting, 30%": Conditions(vignette=0.3),
     "JPEG quality 50": Conditions(jpeg_quality=50),
 }
 _MEASURES = ("Honest papers cleared", "Honest papers accused", "False papers cleared")
@@ -51,7 +51,7 @@ def under_conditions(image: Image) -> dict[str, Image]:
     return {
         "As taken": image,
         **{name: altered(image, conditions, random) for name, conditions in _ALTERATIONS.items()},
-        "Frame at half the width in pixels": resized(image, side_of(image) / 2),
+        "Half the resolution": resized(image, side_of(image) / 2),
         "Frame cut to 16:9": image[margin : height - margin],
     }
 
@@ -92,7 +92,7 @@ def field_conditions(evaluation: Evaluation) -> Section:
         f"{len(images)} images, spread evenly over the species, are altered in one way at a time and shown to the fold"
         " that left them out. A retake is a picture that the quality gate refuses; the shares are of the others. The"
         " alterations are made in software, as are the copies that a bank learns from, and turning or shrinking fills"
-        " the corners by mirroring. A real camera will do worse, so try the station's own too."
+        " the corners by mirroring. A real camera may do worse, so try the station's own too."
     )
     columns = ("Condition", "Top-1 %", *RATE_COLUMNS[1:3], "Cases", "Retakes", *(f"{name} %" for name in _MEASURES))
     exhibit = Exhibit("field-conditions", "Each field condition alone", columns, rows, decimals=1)

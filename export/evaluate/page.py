@@ -12,7 +12,8 @@ from urllib.parse import quote
 from markupsafe import Markup
 
 from edge_app.files import write_durably
-from edge_app.records.spreadsheet import write_spreadsheet
+from edge_app.records.spreadsheet import as_text, write_spreadsheet
+from edge_app.text import printable
 from export.collection import Collection
 from export.reporting import TEMPLATES, Cell, Exhibit, Section, embed
 
@@ -47,8 +48,9 @@ def write_page(page: Path, title: str, sections: Sequence[Section], caveat: str)
         stale.unlink()
     note = {"Caveat": caveat} if caveat else {}
     for exhibit in (exhibit for section in sections for exhibit in section.exhibits):
-        rows = (dict(zip(exhibit.columns, map(_rounded, row), strict=True)) | note for row in exhibit.rows)
-        write_spreadsheet(folder / f"{exhibit.name}.csv", [*exhibit.columns, *note], rows)
+        columns = [as_text(column) for column in exhibit.columns]  # The matrix has users' labels for columns.
+        rows = (dict(zip(columns, map(_for_csv, row), strict=True)) | note for row in exhibit.rows)
+        write_spreadsheet(folder / f"{exhibit.name}.csv", [*columns, *note], rows)
     write_durably(folder / _SEAL, _fingerprint(folder))
 
     shown = [replace(each, exhibits=[_on_page(one, folder, caveat) for one in each.exhibits]) for each in sections]
@@ -71,8 +73,8 @@ def _labelled(text: str, caveat: str) -> str:
     return f"{text} ({caveat})" if caveat else text
 
 
-def _rounded(cell: Cell) -> Cell:
-    return round(cell, 3) if isinstance(cell, float) else cell
+def _for_csv(cell: Cell) -> Cell:
+    return printable(cell) if isinstance(cell, str) else cell  # A file's name need not be valid UTF-8.
 
 
 def _tables_folder(page: Path) -> Path:
@@ -86,4 +88,5 @@ def _tables_folder(page: Path) -> Path:
 
 
 def _fingerprint(folder: Path) -> bytes:
-    return hashlib.sha256(b"".join(bytes(Path(f.name)) + f.read_bytes() for f in sorted(folder.glob("*.csv")))).digest()
+    tables = [(path.name, path.read_bytes()) for path in sorted(folder.glob("*.csv"))]
+    return hashlib.sha256(repr(tables).encode()).digest()

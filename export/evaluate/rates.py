@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
+from edge_app.arrays import Floats
 from export.reporting import Cell
 
-RATE_COLUMNS = ("%", "95% interval: from", "to", "Count", "Cases", "Specimens")
+RATE_COLUMNS = ("%", "95% low", "95% high", "Count", "Cases", "Specimens")
 
 
 @dataclass(frozen=True)
@@ -35,17 +36,22 @@ class Rate:
 def rate(flags: Sequence[bool], specimens: Sequence[int]) -> Rate:
     """Wilson's interval, on the number of independent cases that would vary as much as these specimens do.
 
-    Where all cases agree, nothing shows how a specimen's pictures differ, so each specimen counts once.
+    A few errors cannot show how far a specimen's pictures go together, so two imagined specimens, one all true and one
+    all false, join that estimate. Where all cases agree, each specimen then counts once.
     """
     if not flags:
         return Rate()
     owners = np.unique(specimens, return_inverse=True)[1]
     counts, sizes = np.bincount(owners, flags), np.bincount(owners)
-    share, independent = counts.sum() / len(flags), float(len(sizes))
-    if len(sizes) > 1 and (squares := ((counts - share * sizes) ** 2).sum()) > 1e-9:
-        variance = squares / len(flags) ** 2 * len(sizes) / (len(sizes) - 1)
-        independent = min(share * (1 - share) / variance, len(flags))
+    share, usual = counts.sum() / len(flags), sizes @ sizes / len(flags)
+    independent = len(flags) / np.clip(_inflation(np.r_[counts, usual, 0], np.r_[sizes, usual, usual]), 1, usual)
     pull = stats.norm.ppf(0.975) ** 2 / independent
     reach = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
     low, high = (100 * np.clip((share + pull / 2 + np.array([-reach, reach])) / (1 + pull), 0, 1)).round(6).tolist()
     return Rate(int(counts.sum()), len(flags), len(sizes), low, high)
+
+
+def _inflation(counts: Floats, sizes: Floats) -> float:
+    """The design effect: the share's variance between specimens, over what independent cases would give."""
+    share = counts.sum() / sizes.sum()
+    return float(((counts - share * sizes) ** 2).sum() / (sizes.sum() * share * (1 - share)))

@@ -45,11 +45,15 @@ def make_report(study: Study, taxonomy: Taxonomy, tell: Callable[[str], None]) -
     figures, fusions = _figures(evaluation), Fusions(evaluation)
     about += _leak(evaluation, suspects)
     summaries = [f"{fusions.summary()}.", f"{suspects.summary()}."]
+    terms = (
+        "Top-1 is how often the first candidate is right. Papers are cleared when the station finds the wood consistent"
+        " with them, and accused or caught when it finds it inconsistent. A stranger is a species that the bank lacks."
+    )
     rows = [(name, *figure.cells()) for name, figure in figures.items()]
     table = Exhibit("headline", "Headline figures", ("Measure", *RATE_COLUMNS), rows, decimals=1)
     tell("Trying each field condition.")
     sections = [
-        Section("Headline figures", [*about, *summaries], [table]),
+        Section("Headline figures", [*about, *summaries, terms], [table]),
         Section("How it was measured", list(_method(evaluation))),
         accuracy(evaluation),
         confusions(evaluation),
@@ -111,8 +115,9 @@ def _method(evaluation: Evaluation) -> Iterator[str]:
             " blurred, relit and compressed). Where a figure does not say which, it counts both."
         )
     yield (
-        "Pictures of one specimen tend to pass or fail together. Each interval is therefore Wilson's, on the number of"
-        " independent cases that the specimens are worth; where all cases agree, a specimen counts once."
+        "Pictures of one specimen tend to pass or fail together. Each 95% interval, from low to high, is therefore"
+        " Wilson's on the number of independent cases that the specimens are worth. Where all cases agree, a specimen"
+        " counts once, so no errors in a small set still leaves room for many."
     )
     if credit := evaluation.study.dataset.credit:
         yield f"Images: {credit}"

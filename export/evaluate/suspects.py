@@ -28,7 +28,7 @@ def shared_wood(collection: Collection) -> list[list[int]]:
     found = []
     for batch in np.unique(batches):
         images = np.flatnonzero(batches == batch)
-        paths = [collection.references[image].path for image in images]
+        paths = [collection.references[image].path for image in images.tolist()]
         groups = np.array(overlap_groups(list(in_parallel(_keypoints, paths, "Looking for overlaps"))))
         members = (images[groups == group] for group in np.unique(groups))
         found += [each.tolist() for each in members if np.ptp(collection.specimens[each])]
