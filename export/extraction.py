@@ -2,11 +2,13 @@
 
 import hashlib
 import io
+import sys
 import zipfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +17,7 @@ import joblib
 import msgspec
 import numpy as np
 import platformdirs
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 import edge_app
@@ -22,11 +25,13 @@ from edge_app import limits
 from edge_app.bank.datasets import Reference
 from edge_app.bank.describing import Described, describe_reference
 from edge_app.bank.manifest import ExtractorSettings, Part
+from edge_app.cli.assembly import warn
 from edge_app.descriptors.registry import Describer
 from edge_app.errors import ImageError
 from edge_app.files import write_durably
 
 _CHUNK = 12  # Images a task: enough to outweigh sending the network to a worker and loading it there.
+_LEAST_STEP = 2 * _CHUNK
 Item, Result = TypeVar("Item"), TypeVar("Result")  # fmt: skip
 
 
@@ -38,10 +43,20 @@ def in_parallel(work: Callable[[Sequence[Item]], list[Result]], items: Sequence[
     """`work` on the items, a few at a time and in order, under whichever joblib backend is configured."""
     chunks = [items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK)]
     parallel = joblib.Parallel(n_jobs=None if len(chunks) > 1 else 1, return_as="generator")
-    with tqdm(total=len(items), desc=title, unit="", disable=None if items else True, leave=False) as progress:
-        for results in parallel(joblib.delayed(work)(chunk) for chunk in chunks):
-            progress.update(len(results))
-            yield from results
+    results = parallel(joblib.delayed(work)(chunk) for chunk in chunks)
+    return with_progress(chain.from_iterable(results), len(items), title)
+
+
+def with_progress(items: Iterable[Item], total: int, title: str) -> Iterator[Item]:
+    """A bar on a terminal. Elsewhere, as in a batch job's log, at most ten lines."""
+    if sys.stderr.isatty():
+        yield from tqdm(items, title, total, unit="", disable=not total, leave=False)
+        return
+    step = max(_LEAST_STEP, -(-total // 10))
+    for done, item in enumerate(items, 1):
+        if done % step == 0:
+            warn(f"{title}: {done} of {total}")
+        yield item
 
 
 @dataclass(frozen=True)
@@ -54,7 +69,9 @@ class Extraction:
     seed: int
 
     def describer(self) -> Describer:
-        cv2.setNumThreads(1)  # images run side by side instead
+        # Images run side by side instead, and a worker's number of threads must not change the last digits.
+        cv2.setNumThreads(1)
+        threadpool_limits(1)
         return Describer(self.extractors, self.graphs.__getitem__)
 
     def __call__(self, references: Sequence[Reference]) -> list[Described | ImageError]:
@@ -78,8 +95,12 @@ class Extraction:
         described = in_parallel(self, [references[place] for place in missing], "Describing images")
         for place, result in zip(missing, described, strict=True):
             results[place] = result
-            if isinstance(result, Described) and (file := files[place]):
-                _write_cached(file, result)
+            if cache and isinstance(result, Described) and (file := files[place]):
+                try:
+                    _write_cached(file, result)
+                except OSError as error:
+                    warn(f"Note: going on without the cache, as {cache} cannot be written: {error.strerror}")
+                    cache = None
         return [results[place] for place in range(len(references))]
 
 
@@ -100,7 +121,7 @@ def _cache_file(cache: Path, recipe: bytes, image: Path) -> Path | None:
 
 
 def _read_cached(file: Path) -> Described | None:
-    with suppress(OSError, ValueError, zipfile.BadZipFile), np.load(file) as stored:
+    with suppress(OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile), np.load(file) as stored:
         views = dict(stored)
         return Described(str(views.pop("image")), picture=views.pop("picture").tobytes(), views=views)
     return None

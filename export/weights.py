@@ -30,12 +30,13 @@ def load_weights(folder: Path | None = None) -> dict[str, Floats]:
 
 
 def _download() -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     if isinstance(cached := try_to_load_from_cache(MODEL, FILE), str):  # the checksum pins it, so no need to ask
         return Path(cached)
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
+        get_hf_file_metadata(hf_hub_url(MODEL, FILE), timeout=15)  # asks once, where the download retries for minutes
         return Path(hf_hub_download(MODEL, FILE))
     except Exception as error:  # the hub's client lets its HTTP library's errors through
         raise WeightsError(

@@ -50,7 +50,8 @@ def finding_lines(item: BatchItem, finding: Finding, record: int | None) -> Iter
         if place == 0 or candidate.probability >= 0.001:
             ranks = (candidate.genus, candidate.family or "family unknown", candidate.group)
             listing = f", CITES {candidate.cites}" if candidate.cites else ""
-            yield f"  {min(candidate.probability, 0.999):6.1%}  {candidate.name} ({', '.join(filter(None, ranks))}{listing})"
+            placed = ", ".join(filter(None, ranks)) + listing
+            yield f"  {min(candidate.probability, 0.999):6.1%}  {candidate.name} ({placed})"
     if finding.none_probability is not None:
         yield f"  {min(finding.none_probability, 0.999):6.1%}  none of these"
     yield from (f"  {note}" for note in finding.notes)

@@ -1,5 +1,6 @@
 """Options that several of the laboratory's commands take, and acting on them."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
@@ -14,6 +15,8 @@ from edge_app.errors import EndgrainError, UsageError
 if TYPE_CHECKING:
     from edge_app.bank.datasets import Dataset
     from edge_app.taxonomy import Taxonomy
+
+SCHEDULER_SECONDS = 10
 
 DatasetPath = Annotated[
     Path, typer.Argument(help="A folder of species folders, or a CSV with path, species, specimen.")
@@ -64,6 +67,9 @@ def check_output(path: Path, suffix: str) -> None:
         raise UsageError(f"{path} is a folder: name the {suffix} file to write")
     if path.exists() and path.stat().st_size and path.suffix.lower() != suffix:
         raise UsageError(f"{path} exists and is not a {suffix} file, so it is left alone: choose another name")
+    folder = next(each for each in path.absolute().parents if each.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise UsageError(f"{path} cannot be written: {folder} is not a folder that you may write to")
 
 
 @contextmanager
@@ -83,7 +89,7 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[None]:
             except ImportError as error:
                 raise UsageError("--scheduler needs Dask. In the source folder: pip install '.[cluster]'") from error
             try:
-                stack.enter_context(Client(scheduler, timeout=10))
+                stack.enter_context(Client(scheduler, timeout=SCHEDULER_SECONDS))
             except (OSError, ValueError) as error:
                 raise EndgrainError(f"no Dask scheduler answers at {scheduler}: {error}") from error
             stack.enter_context(joblib.parallel_config(backend="dask", n_jobs=-1))

@@ -1,0 +1,125 @@
+"""`endgrain-lab update`: change a bank without training it again."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from edge_app.cli.assembly import say, warn
+from edge_app.errors import BankError, UsageError
+from export.cli import options
+
+if TYPE_CHECKING:
+    from edge_app.bank.bank import Bank
+
+app = typer.Typer()
+
+
+@app.command()
+def update(
+    bank: Annotated[Path, typer.Argument(help="The bank file to start from.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The bank file to write.")] = None,
+    add: Annotated[
+        list[Path] | None, typer.Option(metavar="DATASET", help="New species or specimens. May be repeated.")
+    ] = None,
+    remove: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WHAT", help="SPECIES, SPECIES/SPECIMEN or SPECIES/SPECIMEN/IMAGE. May be repeated."),
+    ] = None,
+    relabel: Annotated[
+        list[str] | None, typer.Option(metavar="WHAT=NAME", help="Give it another species' name. May be repeated.")
+    ] = None,
+    new_name: Annotated[bool, typer.Option("--new-name", help="Accept a name that is close to the bank's.")] = False,
+    list_all: Annotated[bool, typer.Option("--list", help="List the bank's specimens and their images.")] = False,
+    cites: options.CitesExport = None,
+    cites_date: options.CitesDate = None,
+    specimen_pattern: options.SpecimenPattern = None,
+    cache: options.Cache = None,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Add, remove or relabel references with the model frozen, and measure the bank again."""
+    if list_all and any((output, add, remove, relabel, cites, cites_date)):
+        raise UsageError("--list changes nothing, and takes no other option")
+    if not list_all and output is None:
+        raise UsageError("name the bank file to write with -o, or see what the bank holds with --list")
+    if output:
+        options.check_output(output, ".bank")
+
+    from edge_app.bank.archive import open_bank, write_bank
+    from edge_app.bank.enrolment import check_fits
+    from export.extraction import default_cache
+    from export.update import Update, taxonomy_with
+    from export.update_holdings import Holdings
+
+    old = open_bank(bank)
+    holdings = Holdings(old)
+    if output is None:
+        say("\n".join(holdings.lines()))
+        return
+    removed = [holdings.choose(address) for address in remove or ()]
+    renamed = [(holdings.choose(address), name) for address, name in map(_sides, relabel or ())]
+    datasets = [options.open_dataset(path, specimen_pattern) for path in add or ()]
+    for dataset in datasets:
+        check_fits(old, dataset)
+
+    change = Update(old, options.with_listings(taxonomy_with(old, datasets, warn), cites, cites_date), warn)
+    added = dict.fromkeys(reference.label for dataset in datasets for reference in dataset.references)
+    change.check_names([*added, *(name for _, name in renamed)], new_names=new_name)
+    for chosen in removed:
+        change.remove(chosen)
+    change.relabel(renamed)
+    with options.workers(jobs, scheduler):
+        for dataset in datasets:
+            change.add(dataset, cache or default_cache())
+        new = change.finish()
+    if new.hash == old.hash:
+        raise BankError(f"nothing in {bank} would change, so nothing was written. See --add, --remove and --relabel")
+    write_bank(new, output)
+
+    say(f"Wrote {output}: bank {new.hash[:12]}, from bank {old.hash[:12]}.")
+    for chosen in removed:
+        say(f"Removed {chosen.address}: {len(chosen.images)} of the images.")
+    for chosen, name in renamed:
+        say(f"Relabelled {chosen.address} as {name}: {len(chosen.images)} of the images.")
+    _report(old, new)
+
+
+def _sides(relabelling: str) -> tuple[str, str]:
+    address, _, name = (side.strip() for side in relabelling.rpartition("="))
+    if not address or not name:
+        raise UsageError(f"--relabel needs the form 'Quercus alba/tree-3=Quercus rubra', not '{relabelling}'")
+    return address, name
+
+
+def _report(old: "Bank", new: "Bank") -> None:
+    from edge_app.bank.loading import load_taxa
+    from export.repository.changes import changes, regressions
+
+    say("\n".join(changes(old, new)))
+    before, accuracy = old.manifest, new.manifest.accuracy
+    if accuracy and accuracy != before.accuracy:
+        say(f"Method: {accuracy.method}.")
+    elif before.accuracy is None:
+        say("The bank was built from too few specimens to be measured, and only `build` can change that.")
+    touched = [each for each in new.manifest.species if each not in before.species]
+    for each in touched:
+        if accuracy and (own := accuracy.species.get(each.label)):
+            taken = f"; taken for {', '.join(own.look_alikes)}" if own.look_alikes else ""
+            say(f"  {each.label}: top-1 {own.top1:.1%} on {own.cases} images{taken}")
+    describe = load_taxa(new).taxonomy.describe
+    remarks = {
+        "Family unknown (a genera.csv beside the images can name it)": [
+            each for each in touched if describe(each.label).family is None
+        ],
+        "One specimen only, so cautious thresholds": [each for each in touched if each.specimens < 2],
+        "No reference picture is left to show, until more images are added": [
+            each for each in touched if not each.pictures
+        ],
+        "Enrolled at a station, and now the laboratory's": [each for each in before.species if each.local],
+    }
+    for remark, species in remarks.items():
+        if species:
+            say(f"{remark}: {', '.join(each.label for each in species)}.")
+    if worse := regressions(before, new.manifest):
+        say(f"Clearly worse than before, so `repo publish` would want --allow-worse: {'; '.join(worse)}.")
