@@ -21,7 +21,6 @@ from pathlib import Path
 import cv2
 import httpx2
 import numpy as np
-from edge_app.recognition.recogniser import Recogniser
 
 from edge_app import simulation
 from edge_app.arrays import Image
@@ -30,6 +29,7 @@ from edge_app.bank.practice import practice_bank_path
 from edge_app.cameras.replay import VideoReplay
 from edge_app.imaging.load import decode_image, encode_jpeg, encode_png, load_image
 from edge_app.recognition.finding import Capture
+from edge_app.recognition.recogniser import Recogniser
 
 IDLE_SECONDS = 15
 LIVE_SIZE = (1280, 960)
