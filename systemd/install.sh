@@ -40,7 +40,7 @@ check_system() {
 }
 
 install_packages() {
-    local packages=(python3-venv python3-numpy sudo)
+    local packages=(python3-venv python3-numpy sudo acl)
     apt-get update -q
     for package in python3-picamera2 python3-lgpio; do
         if apt-cache show "$package" >/dev/null 2>&1; then
@@ -96,6 +96,8 @@ make_user() {
     chown endgrain:endgrain "$state" "$shared"
     chmod 0750 "$state"
     chmod 2770 "$shared"
+    # Whatever either side's umask, officers and station can both use a folder made here, such as a drop folder.
+    setfacl --default --modify group::rwx "$shared"
     if [ ! -e "$state/settings.toml" ]; then
         install -m 0640 "$checkout/edge_app/settings.toml" "$state/settings.toml"
         chown -h endgrain:endgrain "$state/settings.toml"

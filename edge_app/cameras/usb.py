@@ -69,7 +69,6 @@ class UsbCamera(Driver):
         if not os.access(self._node, os.R_OK | os.W_OK):
             raise absent(Message("This user may not use the camera. Add it to the group video and log in again."))
         os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "4")  # A dead camera otherwise blocks for 10 s.
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # Its warnings would scribble on the console.
         if not self._video.open(str(self._node), cv2.CAP_V4L2):
             raise CameraFault(state.BUSY)
         # The format comes first: uncompressed, USB 2 carries large frames only a few times a second.
@@ -89,7 +88,7 @@ class UsbCamera(Driver):
         stamp = self._video.get(cv2.CAP_PROP_POS_MSEC) / 1000
         exposed_after = self._grabs[0]
         if self._last_stamp < stamp <= now:
-            exposed_after, self._last_stamp = self._last_stamp, stamp
+            exposed_after, self._last_stamp = max(exposed_after, self._last_stamp), stamp
         self._grabs.append(now)
         return exposed_after
 
@@ -97,7 +96,8 @@ class UsbCamera(Driver):
         decoded, image = self._video.retrieve()
         if not decoded:
             raise self._fault()
-        return image
+        # OpenCV 4.11 leaves a frame that needed no conversion as one long row.
+        return image if image.ndim == 3 else image.reshape(int(self._video.get(cv2.CAP_PROP_FRAME_HEIGHT)), -1, 3)
 
     def captured(self) -> CameraSettings:
         values = {name: self._video.get(setting) for name, setting in _READ_BACK.items()}

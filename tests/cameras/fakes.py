@@ -44,7 +44,7 @@ class Microscope:
         }
         self.flowing = threading.Event()
         self.flowing.set()
-        self.busy = self.repeating = self.in_use = False
+        self.busy = self.repeating = self.in_use = self.flat = False
         self.stamps = True
         self.manual_gain = 1.0
         self.decode_seconds = 0.0
@@ -118,7 +118,8 @@ class _VideoCapture:
     def retrieve(self, image=None, flag=0):
         self._device.decodes += 1
         time.sleep(self._device.decode_seconds)
-        return True, self._device.last_image.copy()
+        image = self._device.last_image.copy()
+        return True, image.reshape(1, -1) if self._device.flat else image
 
     def release(self):
         if self._open:

@@ -49,6 +49,11 @@ def test_settings_are_what_the_device_did_not_what_was_asked(feed):
     }
 
 
+def test_a_frame_that_opencv_leaves_flat_is_given_its_shape(microscope, feed):
+    microscope.flat = True
+    assert feed.start().capture().image.shape == (32, 48, 3)
+
+
 def test_a_device_with_no_controls_still_captures(microscope, feed):
     microscope.controls.clear()
     settings = feed.start().capture().settings

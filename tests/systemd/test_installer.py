@@ -11,7 +11,7 @@ import pytest
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="stations run Linux")
 
 PROJECT = Path(__file__).parents[2]
-FAKED = "id apt-get apt-cache dpkg getent groupadd useradd usermod chown visudo systemctl sync sudo".split()  # noqa: SIM905
+FAKED = "id apt-get apt-cache dpkg getent groupadd useradd usermod chown setfacl visudo systemctl sync sudo".split()  # noqa: SIM905
 FAKE = """#!/bin/sh
 name=${0##*/}
 echo "$name $*" >>"$DESTDIR/calls"
