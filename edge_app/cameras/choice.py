@@ -17,7 +17,6 @@ def choose_camera(choice: str, size: tuple[int, int] = DEFAULT_SIZE) -> Driver:
     from edge_app.cameras.usb import UsbCamera
 
     kind, _, which = (part.strip() for part in choice.partition(":"))
-    which = which.removeprefix(f"{kind}:")  # The setting `device` may hold a whole name from `endgrain cameras`.
     match kind.lower():
         case "usb":
             return UsbCamera(which, size)

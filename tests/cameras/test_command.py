@@ -11,9 +11,9 @@ def test_each_listed_camera_can_be_chosen_by_its_first_column(microscope, camera
     lines = CliRunner().invoke(app, ["cameras"]).output.splitlines()
     choices = [line.split()[0] for line in lines[:3]]
     assert choices == ["usb:Acme_Scope_01", "pi:0", "simulated"]
-    for choice in (*choices, "usb:usb:Acme_Scope_01"):
+    for choice in choices:
         with Feed(choose_camera(choice), home) as feed:
-            assert feed.capture().camera.startswith(choice.replace("usb:usb", "usb"))
+            assert feed.capture().camera.startswith(choice)
 
 
 def test_with_nothing_plugged_in(by_id, monkeypatch):
