@@ -10,7 +10,7 @@ import numpy as np
 from edge_app.arrays import Floats, Image, Integers
 from edge_app.imaging.alter import Conditions, altered
 from edge_app.imaging.load import load_image
-from edge_app.imaging.prepare import at_most, resized, side_of
+from edge_app.imaging.prepare import at_most, matched_field, resized, side_of
 from edge_app.imaging.quality import assess
 from export.evaluate.cases import OF_KNOWN, Case, Evaluation, rate_of, right
 from export.evaluate.rates import RATE_COLUMNS
@@ -47,12 +47,14 @@ class _Retaken:
 def under_conditions(image: Image) -> dict[str, Image]:
     height, width = image.shape[:2]
     margin = max(0, height - width * 9 // 16) // 2
+    wide = image[margin : height - margin]
     random = np.random.default_rng(0)  # It draws only noise, which no condition here adds.
     return {
         "As taken": image,
         **{name: altered(image, conditions, random) for name, conditions in _ALTERATIONS.items()},
         "Half the resolution": resized(image, side_of(image) / 2),
-        "Frame cut to 16:9": image[margin : height - margin],
+        "Cut to 16:9": wide,
+        "Cut to 16:9, field width known": matched_field(wide, side_of(wide) / side_of(image)),
     }
 
 
@@ -93,6 +95,8 @@ def field_conditions(evaluation: Evaluation) -> Section:
         " that left them out. A retake is a picture that the quality gate refuses; the shares are of the others. The"
         " alterations are made in software, as are the copies that a bank learns from, and turning or shrinking fills"
         " the corners by mirroring. A real camera may do worse, so try the station's own too."
+        " A frame cut to 16:9 shows less wood and passes for more magnified, unless bank and station both know their"
+        " field width."
     )
     columns = ("Condition", "Top-1 %", *RATE_COLUMNS[1:3], "Cases", "Retakes", *(f"{name} %" for name in _MEASURES))
     exhibit = Exhibit("field-conditions", "Each field condition alone", columns, rows, decimals=1)

@@ -11,6 +11,7 @@ from export.evaluate.cases import Case, Evaluation, by_kind, named, right
 from export.reporting import Cell, Exhibit, Section
 
 _BAND_EDGES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
+_FEWEST_CASES = 15
 _CURVE_POINTS = 200
 
 
@@ -29,8 +30,10 @@ def calibration(evaluation: Evaluation) -> Section:
     for name, (stated, true) in statements.items():
         bands = reliability(np.array(stated), np.array(true), weights)
         said, seen, weight, counts = bands.T
-        (line,) = plot.plot(said, seen, label=name)
-        plot.scatter(said, seen, s=12 + 300 * counts / len(cases), color=line.get_color())
+        firm = counts >= _FEWEST_CASES
+        (line,) = plot.plot(said[firm], seen[firm], label=name)
+        plot.scatter(said[firm], seen[firm], s=12 + 300 * counts[firm] / len(cases), color=line.get_color())
+        plot.scatter(said[~firm], seen[~firm], s=20, facecolors="none", edgecolors=line.get_color())
         rows += [(name, band[0], band[1], int(band[3])) for band in bands.tolist()]
         gaps.append(np.average(abs(said - seen), weights=weight))
     plot.grid(alpha=0.3)
@@ -40,8 +43,11 @@ def calibration(evaluation: Evaluation) -> Section:
         " lacks, and the cases are weighted to match. Where strangers are commoner, a candidate's probability is too"
         " high and that of “none of these” too low.",
         f"On average, what is stated differs from what came true by {gaps[0]:.1f} points for the first candidate and"
-        f" {gaps[1]:.1f} for “none of these”. A point below the dashed line is overconfident.",
+        f" {gaps[1]:.1f} for “none of these”. A point below the dashed line is overconfident. A hollow one rests"
+        f" on fewer than {_FEWEST_CASES} cases.",
     ]
+    if foreign := sum(case.verdict.foreign for case in cases):
+        words.append(f"In {foreign} cases the picture seemed of another set-up, which makes “none of these” certain.")
     caption = f"Reliability over {len(cases)} cases; larger points hold more of them"
     columns = ("Statement", "Stated %", "Came true %", "Cases")
     return Section("Calibration", words, [Exhibit("reliability", caption, columns, rows, figure)])
