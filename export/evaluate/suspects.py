@@ -15,7 +15,7 @@ from export.extraction import in_parallel
 from export.reporting import Cell, Exhibit, Section
 from export.study import Study
 
-_MATCHED_TOGETHER = 3000  # Images. Their keypoints and index take about 1 GB.
+_MATCHED_TOGETHER = 3000  # Images, whose keypoints are all held in memory.
 _MOST_SHOWN = 20
 _PICTURES_A_ROW = 3
 _THIN = {1: "cautious thresholds", 2: "tested against one specimen only"}
