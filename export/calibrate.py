@@ -19,7 +19,8 @@ MOST_NAMED_WRONGLY = 0.005
 """Of the wood that the bank knows. Each such error could accuse an honest trader or clear a false paper."""
 LEAST_SURE = 0.9
 
-_FEW_SPECIES = 8
+_MOST_WRONG_OF_NAMED = 0.015
+_FEW_SPECIES = 12
 _STRANGENESS_MARGIN = 0.1
 _CAPTURE_GAINS = (0.0, 0.2, 0.4, 0.6)
 
@@ -93,7 +94,7 @@ def _strangest(trials: Sequence[Trial]) -> float:
 def _least_score(known: Sequence[Trial], species: int) -> float:
     """A bank of few species has met no stranger that looks like its own, so it asks for a typical score."""
     right = [trial.evidence.scores.max() for trial in known if is_right(trial)]
-    return float(np.quantile(right, 0.5 / species if species < _FEW_SPECIES else 0)) if right else 1e9
+    return float(np.quantile(right, np.interp(species, (6, _FEW_SPECIES), (0.6, 0)))) if right else 1e9
 
 
 def _sure(calibration: Calibration, trials: Sequence[Trial], fitted_bar: float | None = None) -> float:
@@ -102,19 +103,31 @@ def _sure(calibration: Calibration, trials: Sequence[Trial], fitted_bar: float |
     With `fitted_bar`, that holds for fitted classes and the bar sought is for enrolled ones. An enrolled class may
     then add a quarter to the errors, or it could never be named.
     """
-    bars = [LEAST_SURE]
-    for stranger, aim in ((True, MOST_STRANGERS_NAMED), (False, MOST_NAMED_WRONGLY)):
+    bar = LEAST_SURE
+    for stranger in (True, False):
         kind = [trial for trial in trials if trial.stranger == stranger]
-        errors = [trial.evidence for trial in kind if not is_right(trial)]
-        # One odd or mislabelled image must not set the bar, so chance gets its standard error, up to twice the aim.
-        chance = 0 if stranger else min(aim, (aim / max(1, len({trial.image for trial in kind}))) ** 0.5)
-        allowed = (aim + chance) * len(kind)
+        best = np.array([_best(calibration, trial.evidence) for trial in kind])
+        wrong = np.array([not is_right(trial) for trial in kind], bool)
+        allowed = _errors_allowed(kind, best, stranger=stranger)
         if fitted_bar is not None:
-            spent = sum(_best(calibration, each) >= fitted_bar for each in errors if not _enrolled(each))
-            allowed, errors = max(allowed - spent, allowed / 4), [each for each in errors if _enrolled(each)]
-        ranked = sorted((_best(calibration, evidence) for evidence in errors), reverse=True)
-        bars += [each + 1e-6 for each in ranked[int(allowed) : int(allowed) + 1]]
-    return max(bars)
+            enrolled = np.array([_enrolled(trial.evidence) for trial in kind], bool)
+            allowed = max(allowed - (best[wrong & ~enrolled] >= fitted_bar).sum(), allowed / 4)
+            wrong &= enrolled
+        bar = max([bar, *(np.sort(best[wrong])[::-1][int(allowed) :][:1] + 1e-6).tolist()])
+    return bar
+
+
+def _errors_allowed(trials: Sequence[Trial], best: Floats, *, stranger: bool) -> float:
+    """The aim, moved by its standard error among so few images.
+
+    For strangers it moves down, as the next may be more like the bank's wood than any so far. For known wood it moves
+    up, to twice the aim at most, so that one odd or mislabelled image does not set the bar.
+    """
+    aim = MOST_STRANGERS_NAMED if stranger else MOST_NAMED_WRONGLY
+    chance = min(aim, (aim / max(1, len({trial.image for trial in trials}))) ** 0.5)
+    if stranger:
+        return float((aim - chance) * len(trials))
+    return float(min((aim + chance) * len(trials), _MOST_WRONG_OF_NAMED * (best >= LEAST_SURE).sum()))
 
 
 def _best(calibration: Calibration, evidence: Evidence) -> float:

@@ -1,7 +1,7 @@
-"""Folds. Each leaves out some specimens, to be recognised, and some whole species, to play strangers.
+"""Folds. Each fits the whitening again without a fifth of the species, then enrols those with it frozen.
 
-The whitening is fitted again without both. The strangers are then enrolled with it frozen, so one fold also shows how
-a species fares that came later.
+Five folds also leave out some specimens, to be recognised. Five more keep every specimen and try their unfitted species
+as strangers: a class draws strangers more strongly the more references it has, so it must have all of them.
 """
 
 from collections.abc import Mapping
@@ -44,7 +44,7 @@ class Fold:
     specimens: Integers
     """For each class, counted in the gallery."""
     probes: Mapping[int, Probe]
-    """`[view]` for each image that is left out or a stranger."""
+    """`[view]` for each image that is left out or, where none is, for each of a stranger."""
 
 
 def split(collection: Collection, seed: int) -> Split:
@@ -73,9 +73,11 @@ def _deal(classes: Integers, units: Integers, random: np.random.Generator) -> In
 def make_folds(collection: Collection, plan: Split, seed: int, *, as_published: bool) -> list[Fold]:
     count = len(collection.labels)
     order = np.random.default_rng([seed, 1]).permutation(count)
+    groups = [order % FOLDS == fold % min(count, FOLDS) for fold in range(FOLDS)]
+    nothing = np.zeros(len(plan.folds), bool)
     return [
-        _fold(collection, plan.folds == fold, order % FOLDS == fold % min(count, FOLDS), as_published)
-        for fold in range(FOLDS)
+        *(_fold(collection, plan.folds == fold, groups[fold], as_published) for fold in range(plan.folds.max() + 1)),
+        *(_fold(collection, nothing, group, as_published) for group in groups[:count]),
     ]
 
 
@@ -91,7 +93,7 @@ def _fold(collection: Collection, left_out: Flags, strangers: Flags, as_publishe
         kept = ~left_out[images]
         references.append(reference_vectors(whitening, views.vector[kept]))
         specimens.append(np.unique(collection.specimens[images[kept]], return_inverse=True)[1])
-        for place in np.flatnonzero(~kept | strangers[index]):
+        for place in np.flatnonzero(~kept if left_out.any() else kept & strangers[index]):
             probed = (place, slice(PROBED_VIEWS))
             probes[int(images[place])] = Probe(views.vector[probed].copy(), views.strangeness[probed])
     gallery = Gallery(whitening, references, specimens)

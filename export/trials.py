@@ -83,12 +83,11 @@ class CrossValidation:
 
     def _run(self, fold: Fold) -> Iterator[Trial]:
         for image, probe in fold.probes.items():
-            outsider = fold.strangers[self.collection.classes[image]]
-            yield from self.try_views(fold, image, probe, stranger=outsider, full_bank=False)
-            if fold.left_out[image]:
-                yield from self.try_views(fold, image, probe, stranger=False, full_bank=True)
-            if outsider and fold.strangers.sum() > 1:
-                yield from self.try_views(fold, image, probe, stranger=True, full_bank=True)
+            stranger = not fold.left_out[image]
+            if stranger or not fold.strangers[self.collection.classes[image]]:
+                yield from self.try_views(fold, image, probe, stranger=stranger, full_bank=False)
+            if not stranger or fold.strangers.sum() > 1:
+                yield from self.try_views(fold, image, probe, stranger=stranger, full_bank=True)
 
     def _selector(self, half: int) -> Selector:
         return make_selector(self._pool.selector, lambda: self.validation_pairs(half))

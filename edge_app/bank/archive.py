@@ -27,7 +27,10 @@ def open_bank(path: Path) -> Bank:
 
     def read(name: str, most_bytes: int) -> bytes:
         try:
-            if archive.getinfo(name).file_size > most_bytes:
+            entry = archive.getinfo(name)
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others unpack without bound
+                raise BankError(f"{path}: {name} is compressed in a way that banks never are")
+            if entry.file_size > most_bytes:
                 raise BankError(f"{path}: {name} unpacks to more than the {most_bytes} bytes allowed")
             with archive.open(name) as member:
                 return member.read(most_bytes + 1)

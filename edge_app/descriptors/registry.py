@@ -29,7 +29,7 @@ class Describer:
 
     def __call__(self, image: Image) -> dict[str, Floats]:
         prepared: dict[tuple[int, bool], Image] = {}
-        vectors = {}
+        vectors: dict[str, Floats] = {}
         for settings in self._extractors:
             if (key := (settings.side, settings.upright)) not in prepared:
                 picture = resized(image, settings.side)

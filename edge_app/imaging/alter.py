@@ -51,7 +51,8 @@ def field_conditions(count: int, random: np.random.Generator) -> list[Conditions
 
 def altered(image: Image, conditions: Conditions, random: np.random.Generator) -> Image:
     height, width = image.shape[:2]
-    image = turned(cv2.flip(image, 1) if conditions.mirrored else image, conditions.degrees, conditions.zoom)
+    image = cv2.flip(image, 1) if conditions.mirrored else image
+    image = turned(image, conditions.degrees, conditions.zoom, cv2.INTER_CUBIC)  # turning a board blurs nothing
     if conditions.blur:
         image = cv2.GaussianBlur(image, (0, 0), conditions.blur * side_of(image))
 

@@ -20,6 +20,8 @@ def resized(image: Image, side: float) -> Image:
     """The picture at a working resolution, in much the same time however large it is."""
     shrinkage = side_of(image) / side
     width, height = (max(1, round(length / shrinkage)) for length in image.shape[1::-1])
+    if (height, width) == image.shape[:2]:
+        return image
     if shrinkage <= 1.25:
         return cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC)
     # Averaging is fast only when it halves, so first sample to a size that halves to the one wanted.
@@ -43,22 +45,25 @@ def matched_field(image: Image, field_ratio: float) -> Image:
     return cv2.copyMakeBorder(image, rows, rows, columns, columns, cv2.BORDER_REFLECT)
 
 
-def turned(image: Image, degrees: float, zoom: float = 1.0) -> Image:
+def turned(image: Image, degrees: float, zoom: float = 1.0, interpolation: int = cv2.INTER_LINEAR) -> Image:
     """Turned about its centre, with the corners filled by mirroring."""
     height, width = image.shape[:2]
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, zoom)
-    return cv2.warpAffine(image, turn, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
+    return cv2.warpAffine(image, turn, (width, height), flags=interpolation, borderMode=cv2.BORDER_REFLECT)
 
 
 def upright(image: Image) -> Image:
     """Turned so that its strongest lines, the rays or else the rings, run from top to bottom."""
-    grey = cv2.GaussianBlur(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32), (0, 0), 0.8)
+    # Only the central disc shows the same wood at every angle.
+    height, width = image.shape[:2]
+    radius = max(1, min(height, width) // 2)
+    centre = image[max(0, height // 2 - radius) :, max(0, width // 2 - radius) :][: 2 * radius, : 2 * radius]
+    grey = cv2.GaussianBlur(cv2.cvtColor(centre, cv2.COLOR_BGR2GRAY).astype(np.float32), (5, 5), 0.8)
+    disc = cv2.circle(np.zeros_like(grey), (radius, radius), radius, (1.0,), -1)
     across, down = cv2.Scharr(grey, -1, 1, 0), cv2.Scharr(grey, -1, 0, 1)
-    # Only the central disc shows the same wood at every angle; dividing by strength keeps one crack from deciding.
-    height, width = grey.shape
-    disc = cv2.circle(np.zeros_like(grey), (width // 2, height // 2), min(height, width) // 2, (1.0,), -1)
-    weight = disc / (cv2.magnitude(across, down) + 1e-3)
-    angle = math.atan2((2 * across * down * weight).sum(), ((across * across - down * down) * weight).sum()) / 2
+    weight = disc / (cv2.magnitude(across, down) + 1e-3)  # so that one crack does not decide
+    across_share, down_share = across * weight, down * weight
+    angle = math.atan2(2 * np.vdot(across_share, down), np.vdot(across_share, across) - np.vdot(down_share, down)) / 2
     return turned(image, math.degrees(angle))
 
 
@@ -69,11 +74,10 @@ def evenly_lit(image: Image) -> Floats:
     colour between tissues.
     """
     height, width = image.shape[:2]
+    light = cv2.GaussianBlur(cv2.pyrDown(cv2.pyrDown(image)).astype(np.float32)[::2, ::2], (0, 0), side_of(image) / 64)
     planes = np.empty((3, height, width), np.float32)
-    for plane, colour in zip(planes, cv2.split(image)[::-1], strict=True):
-        plane[:] = colour
-        light = cv2.resize(plane, (max(1, width // 8), max(1, height // 8)), interpolation=cv2.INTER_AREA)
-        plane /= cv2.resize(cv2.GaussianBlur(light, (0, 0), side_of(image) / 64) + 4, (width, height))
-        plane -= plane.mean()
-    planes /= planes.std() + 1e-6
+    for plane, colour, lighting in zip(planes[::-1], cv2.split(image), cv2.split(light), strict=True):
+        np.multiply(colour, cv2.resize(1 / (lighting + 4), (width, height)), out=plane)
+        plane -= cv2.mean(plane)[0]
+    planes *= 1 / (math.sqrt(np.vdot(planes, planes) / planes.size) + 1e-6)
     return planes

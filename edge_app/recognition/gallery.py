@@ -17,14 +17,10 @@ class Gallery:
         self.whitening = whitening
         self.references = references
         self._specimens = specimens
-        self.prototypes = np.stack([self.prototype(index) for index in range(len(references))])
+        self._weights = [1 / np.sqrt(np.bincount(each)[each], dtype=np.float32) for each in specimens]
+        self._varied = [each.min() < each.max() for each in specimens]
+        self.prototypes = whitening.normalised(np.stack([self._mean(index) for index in range(len(references))]))
         self._half_squares = (self.prototypes**2).sum(axis=1) / 2
-
-    def prototype(self, index: int, without: int = -1) -> Floats:
-        """A class's mean reference, one specimen left out if asked. Many pictures of one piece count as a few."""
-        specimens = self._specimens[index]
-        weights = ((specimens != without) / np.sqrt(np.bincount(specimens)[specimens])).astype(np.float32)
-        return self.whitening.normalised(weights @ self.references[index] / weights.sum())
 
     def nearest_classes(self, vector: Floats, among: Flags, most: int = SHORTLIST) -> Integers:
         """The shortlist, nearest first."""
@@ -41,17 +37,22 @@ class Gallery:
 
         A reference's own specimen is left out of its class, so a class of one specimen has nothing to tell.
         """
-        telling = [
-            (distance, place, image)
-            for place, index in enumerate(classes)
-            if len(classes) > 1 and np.ptp(self._specimens[index])
-            for image, distance in enumerate(distances[place].tolist())
-        ]
-        margins = []
-        for _, place, image in sorted(telling)[:NEIGHBOURS]:
-            index = classes[place]
-            prototypes = self.prototypes[classes]
-            prototypes[place] = self.prototype(index, without=self._specimens[index][image])
-            squares = self.whitening.squares(prototypes - self.references[index][image])
-            margins.append((np.delete(squares, place, axis=0).min(axis=0) - squares[place]) / 2)
-        return np.reshape(margins, (len(margins), len(self.whitening.projections))).T
+        telling = [place for place, index in enumerate(classes) if len(classes) > 1 and self._varied[index]]
+        if not telling:
+            return np.zeros((len(self.whitening.projections), 0))
+        nearest = np.argsort(np.concatenate([distances[place] for place in telling]), kind="stable")[:NEIGHBOURS]
+        places = np.concatenate([np.full(len(distances[place]), place) for place in telling])[nearest]
+        images = np.concatenate([np.arange(len(distances[place])) for place in telling])[nearest]
+        neighbours = list(zip(classes[places], images, strict=True))
+
+        references = np.stack([self.references[index][image] for index, image in neighbours])
+        own = np.stack([self._mean(index, self._specimens[index][image]) for index, image in neighbours])
+        to_own = self.whitening.squares(self.whitening.normalised(own) - references)
+        to_rivals = self.whitening.squares(self.prototypes[classes] - references[:, None])
+        to_rivals[np.arange(len(places)), places] = np.inf
+        return np.asarray(to_rivals.min(axis=1) - to_own).T / 2
+
+    def _mean(self, index: int, without: int = -1) -> Floats:
+        """A class's mean reference, one specimen left out if asked. Many pictures of one piece count as a few."""
+        weights = self._weights[index] * (self._specimens[index] != without)
+        return np.asarray(weights @ self.references[index] / weights.sum())

@@ -9,6 +9,7 @@ import numpy as np
 from edge_app.arrays import Floats
 from edge_app.bank.bank import Bank
 from edge_app.bank.npy import decode_array
+from edge_app.errors import BankError
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Whitening:
 
     def __call__(self, vectors: Mapping[str, Floats]) -> Probe:
         """Each descriptor's vectors are `[..., its dimension]`."""
+        for name, projection in self.projections.items():
+            if name not in vectors or vectors[name].shape[-1] != len(projection) - 1:
+                raise BankError(f"the bank expects a descriptor, '{name}', that its extractors do not give")
         parts = [vectors[name] @ projection[:-1] + projection[-1] for name, projection in self.projections.items()]
         joined = np.concatenate(parts, axis=-1)
         return Probe(self.normalised(joined), np.log(self.squares(joined) + 1e-12).mean(axis=-1) / 2)
