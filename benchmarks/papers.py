@@ -7,6 +7,7 @@ in which stock SURF and MSER-SURF are then timed. Without it, those two are left
 import argparse
 import subprocess
 import time
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -120,7 +121,8 @@ def time_matching(pairs: int = 2000) -> tuple[float, float]:
         differences = np.abs(random.normal(0, size**-0.5, (pairs, size))).astype(np.float32)
         svm = SVC(gamma=1.0).fit(differences[:MOST_TRAINING_PAIRS], np.arange(MOST_TRAINING_PAIRS) % 2)
         matcher = partial(Matchers([matcher_graph(Matcher(svm, 1.0, 0.0), differences[:100])]), [differences])
-        graph = to_onnx(svm, differences[:1], target_opset={"": OPSET, "ai.onnx.ml": 1})
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):  # skl2onnx reads deprecated attributes
+            graph = to_onnx(svm, differences[:1], options={"zipmap": False}, target_opset={"": OPSET, "ai.onnx.ml": 1})
         graph.ir_version = IR_VERSION
         session = partial(open_graph(graph.SerializeToString()).run, None, {"X": differences})
         np.testing.assert_allclose(np.abs(matcher()[0]), np.abs(session()[1][:, 0]), atol=1e-3)

@@ -48,7 +48,7 @@ def single_section(runs: Sequence[Run]) -> Section:
             Exhibit(
                 "2015-reference-rules",
                 "Fixed rules across a species' references",
-                ("Rule", *(heading for name in RULES_TRIED_ON for heading in (f"{name} (%)", "σ"))),
+                ("Rule", *(heading for name in RULES_TRIED_ON for heading in (f"{name} (%)", f"{name} σ"))),
                 by_rule,
             ),
             line_plot(
@@ -134,14 +134,14 @@ def _by_neighbourhood(runs: Sequence[Run], name: str, figure: str, methods: Sequ
 
 
 def _choices(runs: Sequence[Run]) -> Exhibit:
-    rows: list[list[Cell]] = [[descriptor] for descriptor in (*published.CHOSEN, "vote")]
+    rows: list[Sequence[Cell]] = []
     for place, method in enumerate(published.CHOOSERS):
-        for row, (descriptor, shares) in zip(rows, published.CHOSEN.items(), strict=False):
-            row += [*spread(run.chosen[method][descriptor] for run in runs), shares[place]]
-        rows[-1] += [*spread(round(abs(100 - sum(run.chosen[method].values())), 6) for run in runs), None]
-    columns = [heading for method in published.CHOOSERS for heading in (method, "σ", "Published")]
-    caption = "Table 5: the percentage of pairs that each classifier decided"
-    return Exhibit("2015-table-5", caption, ("Chosen", *columns), rows, decimals=1)
+        for descriptor, shares in published.CHOSEN.items():
+            rows.append((method, descriptor, *spread(run.chosen[method][descriptor] for run in runs), shares[place]))
+        if METHODS[method].by_behaviour:
+            rows.append((method, "the vote", *spread(100 - sum(run.chosen[method].values()) for run in runs), None))
+    caption = "Table 5: the share of pairs that each classifier decided"
+    return Exhibit("2015-table-5", caption, ("Method", "Decided by", *BESIDE_PUBLISHED[:3]), rows)
 
 
 def _rate(runs: Sequence[Run], name: str) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from edge_app.arrays import Flags, Floats
 from export.reporting import Curve, Exhibit, line_plot
 
 RATE = "Recognition rate (%)"
-BESIDE_PUBLISHED = ("Here (%)", "σ", "Published (%)", "σ")
+BESIDE_PUBLISHED = ("Here (%)", "σ", "Published (%)", "Published σ")
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 101) ** 2  # closest where curves differ
 
 

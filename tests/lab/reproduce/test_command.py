@@ -46,7 +46,7 @@ def test_one_command_writes_every_table_and_resumes_from_its_cache(tmp_path, mon
     assert not re.search(r"\bnan\b", re.sub(r"base64,[^\"]*", "", page))
     tables = {path.name: list(csv.reader(path.read_text().splitlines())) for path in (tmp_path / "out").glob("*.csv")}
     assert set(re.findall(r'href="([^"]+\.csv)"', page)) == set(tables)
-    rows = {"2015-table-2": 10, "2015-table-3": 8, "2015-table-4": 10, "2015-table-5": 11, "2013-tables-3-5": 18}
+    rows = {"2015-table-2": 10, "2015-table-3": 8, "2015-table-4": 10, "2015-table-5": 42, "2013-tables-3-5": 18}
     assert {name: len(tables[f"{name}.csv"]) - 1 for name in rows} == rows
     assert ["mcb-a-posteriori", "8", "93.03"] in [[*row[:2], row[4]] for row in tables["2015-table-4.csv"]]
     assert max(float(row[2]) for row in tables["2013-table-7.csv"][1:]) >= 60  # chance is 20
