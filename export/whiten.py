@@ -4,7 +4,7 @@ import numpy as np
 from scipy import linalg
 
 from edge_app.arrays import Floats, Integers
-from edge_app.recognition.whitening import Whitening
+from edge_app.recognition.whitening import NOVELTY_COLUMNS, Whitening
 from export.collection import Collection
 
 DIMENSIONS = 128
@@ -15,43 +15,46 @@ _BETWEEN_SHARE = 0.05
 
 
 def fit_whitening(collection: Collection, images: Integers, *, as_published: bool) -> Whitening:
-    projections = {}
-    for name in collection.descriptors:
-        views = collection.views(name, images)
-        matrix = _scaling(views) if as_published else _whitening(views, collection.classes[images])
-        projections[name] = np.vstack([matrix, -views.mean(axis=(0, 1), dtype=float) @ matrix]).astype(np.float32)
+    classes = collection.classes[images]
+    projections = {
+        name: _projection(collection.views(name, images), classes, as_published) for name in collection.descriptors
+    }
     return Whitening(projections, unit_length=not as_published)
 
 
-def _spread(views: Floats) -> Floats:
-    """Each dimension's standard deviation, with a floor so that one that hardly varies is not blown up."""
-    spread = views.std(axis=(0, 1))
-    return np.asarray(np.maximum(spread, 0.05 * np.median(spread)) + 1e-9)
-
-
-def _scaling(views: Floats) -> Floats:
-    """No rotation: only the scaling that an SVM needs, such that two unrelated images lie about as far apart as after
-    whitening."""
-    return np.diag(1 / (_spread(views) * np.sqrt(views.shape[-1])))
-
-
-def _whitening(views: Floats, classes: Integers) -> Floats:
-    """`[dimension, kept]` from `[image, view, dimension]`."""
-    spread = _spread(views)
-    views = (views - views.mean(axis=(0, 1))) / spread
+def _projection(views: Floats, classes: Integers, as_published: bool) -> Floats:
+    """From `[image, view, dimension]`."""
+    centre, spread = views.mean(axis=(0, 1)), views.std(axis=(0, 1))
+    spread = np.maximum(spread, 0.05 * np.median(spread)) + 1e-9  # a dimension that hardly varies is not blown up
+    views = (views - centre) / spread
     images = views.mean(axis=1)
+    altering = _scatter((views - images[:, None]).reshape(-1, len(spread)))
+    # The paper has no whitening, so only scale: unrelated images then lie about as far apart as they do after it.
+    matching = np.eye(len(spread)) / np.sqrt(len(spread)) if as_published else _matching(images, classes, altering)
+    matrix = np.hstack([matching, _novelty(_scatter(images) + altering)]) / spread[:, None]
+    return np.vstack([matrix, -centre @ matrix]).astype(np.float32)
+
+
+def _matching(images: Floats, classes: Integers, altering: Floats) -> Floats:
+    """`[dimension, kept]`, the most telling direction first."""
     present, members = np.unique(classes, return_inverse=True)
     means = np.stack([images[members == index].mean(axis=0) for index in range(len(present))])
-
-    altering = _scatter((views - images[:, None]).reshape(-1, len(spread)))
     within = altering + _scatter(images - means[members])
-    floor = _SHRINKAGE * max(np.trace(within) / len(within), 1e-3) * np.eye(len(within))
+    size = len(within)
+    floor = _SHRINKAGE * max(np.trace(within) / size, 1e-3) * np.eye(size)
     noise = (1 - _SHRINKAGE) * within + floor + _BETWEEN_SHARE * _scatter(means)
     # Species enrolled later differ along the directions in which today's images do, not only today's species.
     signal = _scatter(images) + 0.05 * altering
-    kept = min(DIMENSIONS, len(spread))
-    directions = linalg.eigh(signal, noise, subset_by_index=(len(spread) - kept, len(spread) - 1))[1]
-    return np.asarray(directions[:, ::-1] / spread[:, None])
+    return np.asarray(linalg.eigh(signal, noise, subset_by_index=(max(0, size - DIMENSIONS), size - 1))[1][:, ::-1])
+
+
+def _novelty(total: Floats) -> Floats:
+    """A random sketch of the Mahalanobis distance from all references, which keeps its length in a few columns.
+
+    Another kind of picture stands out where the references hardly vary at all: in the directions that matching drops.
+    """
+    sketch = np.random.default_rng(0).standard_normal((len(total), NOVELTY_COLUMNS)) / np.sqrt(NOVELTY_COLUMNS)
+    return np.asarray(linalg.solve_triangular(linalg.cholesky(total + _SHRINKAGE * np.eye(len(total))), sketch))
 
 
 def _scatter(rows: Floats) -> Floats:

@@ -11,7 +11,7 @@ from edge_app.recognition.selection.fixed import across_references
 from edge_app.recognition.selection.interface import Comparison, Selector
 
 # A class is met as its prototype and its two nearest references: the prototype is steadier, the others see variants.
-_PAIR_SHARES = np.array([4, 1, 1]) / 6
+_PAIR_SHARES = np.array([3, 2, 1]) / 6
 
 
 @dataclass(frozen=True)

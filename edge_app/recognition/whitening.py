@@ -11,6 +11,9 @@ from edge_app.bank.bank import Bank
 from edge_app.bank.npy import decode_array
 from edge_app.errors import BankError
 
+NOVELTY_COLUMNS = 64
+"""The last columns of each projection measure strangeness, and take no part in matching."""
+
 
 @dataclass(frozen=True)
 class Probe:
@@ -19,8 +22,8 @@ class Probe:
     vector: Floats
     """`[..., dimension]`: every descriptor, side by side."""
     strangeness: Floats
-    """`[...]`: the log of its distance from the average reference. It is large for what is not wood, or not the same
-    kind of picture."""
+    """`[...]`: the log of its Mahalanobis distance from all references. It is large for what is not wood, or not
+    the same kind of picture."""
 
 
 class Whitening:
@@ -28,7 +31,7 @@ class Whitening:
         """Each descriptor's projection is an affine map: a matrix, with the offset as its last row."""
         self.projections = projections
         self._unit_length = unit_length
-        self._widths = [projection.shape[1] for projection in projections.values()]
+        self._widths = [projection.shape[1] - NOVELTY_COLUMNS for projection in projections.values()]
         self._edges = np.cumsum([0, *self._widths])
         self.width = sum(self._widths)
 
@@ -44,8 +47,9 @@ class Whitening:
             if name not in vectors or vectors[name].shape[-1] != len(projection) - 1:
                 raise BankError(f"the bank expects a descriptor, '{name}', that its extractors do not give")
         parts = [vectors[name] @ projection[:-1] + projection[-1] for name, projection in self.projections.items()]
-        joined = np.concatenate(parts, axis=-1)
-        return Probe(self.normalised(joined), np.log(self.squares(joined) + 1e-12).mean(axis=-1) / 2)
+        joined = np.concatenate([part[..., :-NOVELTY_COLUMNS] for part in parts], axis=-1)
+        novelty = np.stack([part[..., -NOVELTY_COLUMNS:] for part in parts])
+        return Probe(self.normalised(joined), np.log((novelty**2).sum(axis=-1) + 1e-12).mean(axis=0) / 2)
 
     def normalised(self, vectors: Floats) -> Floats:
         if not self._unit_length:

@@ -6,7 +6,7 @@ import pytest
 from edge_app.recognition.gallery import Gallery
 from edge_app.recognition.selection.frame import select_for_frame
 from edge_app.recognition.selection.interface import Comparison
-from edge_app.recognition.whitening import Whitening
+from edge_app.recognition.whitening import NOVELTY_COLUMNS, Whitening
 from tests.recognition.wood import BEECH, capture
 
 
@@ -36,7 +36,7 @@ def test_with_no_neighbour_to_judge_by_all_descriptors_count_alike():
 
 def test_a_reference_gets_no_credit_from_its_own_specimen():
     east, north = np.eye(2, dtype=np.float32)
-    whitening = Whitening({"only": np.eye(3, 2)}, unit_length=True)
+    whitening = Whitening({"only": np.eye(3, 2 + NOVELTY_COLUMNS)}, unit_length=True)
     # The first class has two specimens that are nothing alike, and one of them looks just like the second class.
     gallery = Gallery(
         whitening, [np.array([east, east, north]), np.array([east])], [np.array([0, 0, 1]), np.array([0])]
