@@ -30,6 +30,8 @@ from edge_app.bank.practice import practice_bank_path
 SIZES = ((80, 24), (160, 48))
 PREVIEW_SECONDS = 8
 CAPTURES = 12
+HALF_BLOCKS, SIXEL = "tmux-256color", "xterm-256color"
+_ANSWERS = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62;4c", b"\x1b[16t": b"\x1b[6;18;9t"}
 
 # The real command, which also notes how long each recognition takes and when a preview frame is drawn.
 _TIMED_CONSOLE = """
@@ -64,7 +66,7 @@ class Session:
         while until.encode() not in seen:
             if not select.select([self._terminal], [], [], 60)[0] or time.perf_counter() > start + 60:
                 raise TimeoutError(f"the console never showed {until}")
-            seen = seen[-100:] + os.read(self._terminal, 1 << 16)
+            seen = seen[-100:] + self._read()
         return time.perf_counter() - start
 
     def watch(self, seconds: float) -> int:
@@ -72,7 +74,14 @@ class Session:
         end, written = time.perf_counter() + seconds, 0
         while (left := end - time.perf_counter()) > 0:
             if select.select([self._terminal], [], [], left)[0]:
-                written += len(os.read(self._terminal, 1 << 16))
+                written += len(self._read())
+        return written
+
+    def _read(self) -> bytes:
+        """Answers as a terminal would."""
+        written = os.read(self._terminal, 1 << 16)
+        for question, answer in _ANSWERS.items():
+            os.write(self._terminal, answer * written.count(question))
         return written
 
     def cpu_seconds(self) -> float:
@@ -84,12 +93,12 @@ class Session:
 
 
 @contextmanager
-def console(camera: str, bank: Path, size: tuple[int, int]) -> Iterator[Session]:
+def console(camera: str, bank: Path, size: tuple[int, int], kind: str = HALF_BLOCKS) -> Iterator[Session]:
     """On the home screen of a new station."""
     near, far = os.openpty()
     fcntl.ioctl(far, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
     with TemporaryDirectory() as home:
-        environment = os.environ | {"ENDGRAIN_HOME": home, "TERM": "tmux-256color", "COLORTERM": "truecolor"}
+        environment = os.environ | {"ENDGRAIN_HOME": home, "TERM": kind, "COLORTERM": "truecolor"}
         command = [sys.executable, "-c", _TIMED_CONSOLE, "--camera", camera, "--bank", str(bank)]
         with subprocess.Popen(command, stdin=far, stdout=far, stderr=far, env=environment) as process:
             try:
@@ -146,9 +155,10 @@ def main() -> None:
         for size in SIZES:
             label = f"{size[0]}×{size[1]}"
             with console(str(video), options.bank, size) as session:
-                print(f"{label:7} preview         {measure_preview(session)}", flush=True)
-            with console(options.camera, options.bank, size) as session:
-                print(f"{label:7} key to finding  {measure_wait(session)}", flush=True)
+                print(f"{label:7} preview               {measure_preview(session)}", flush=True)
+            for name, kind in (("half blocks", HALF_BLOCKS), ("Sixel", SIXEL)):
+                with console(options.camera, options.bank, size, kind) as session:
+                    print(f"{label:7} finding, {name:12} {measure_wait(session)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -97,7 +97,9 @@ class ConsoleApp(App[None], inherit_bindings=False):
 
     async def _press(self, key: events.Key) -> None:
         typed = key.is_printable and isinstance(self.focused, Field)
-        if typed or not (self.page and self.page.press(key.key)):
+        # By character, since digits need Shift on a French keyboard and some terminals report that.
+        name = key.character if key.character and key.character.isalnum() else key.key
+        if typed or not (self.page and self.page.press(name)):
             await super().on_event(key)
 
     def on_cursor_position(self) -> None:

@@ -1,14 +1,15 @@
 """Opening and closing the console."""
 
 import gc
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import numpy as np
 
+from edge_app.bank.store import BankStore
 from edge_app.cameras.simulated import SimulatedCamera
 from edge_app.config import load_settings
-from edge_app.errors import UsageError
+from edge_app.errors import EndgrainError, UsageError
 from edge_app.imaging.load import decode_image, encode_jpeg
 from edge_app.locale import set_language
 from edge_app.station import Station
@@ -35,9 +36,16 @@ def run(station: Station, hands: Hands, held: ExitStack) -> None:
 
     app = ConsoleApp(station, probe(), hands)
     app.link.leave_on_hangup(held.close)
-    # The first finding would otherwise wait for the picture decoders to be imported.
-    decode_image(encode_jpeg(np.zeros((8, 8, 3), np.uint8)), "warm-up")
+    _warm_up(station)
     gc.freeze()  # Sweeping the libraries and the bank again and again would stall a finding now and then.
     app.run()
     if app.return_code:
         raise SystemExit(app.return_code)
+
+
+def _warm_up(station: Station) -> None:
+    """What the first finding would otherwise wait for: the picture decoders, and the station's copy of a bank file."""
+    decode_image(encode_jpeg(np.zeros((8, 8, 3), np.uint8)), "warm-up")
+    if bank := station.status().bank:
+        with suppress(EndgrainError, OSError):  # That finding will meet the fault again, and report it.
+            BankStore().keep(bank.bank)

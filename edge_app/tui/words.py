@@ -38,6 +38,7 @@ CHECK = {
     False: Signal(Message("Check failed"), "bold bright_white", "red"),
 }
 CLAIMS = {
+    None: Message("Nothing declared"),
     Claim.CONSISTENT: Message("Matches the papers"),
     Claim.INCONSISTENT: Message("Does not match the papers"),
     Claim.INCONCLUSIVE: Message("Papers not confirmed"),
@@ -71,7 +72,8 @@ def outcome(finding: Finding) -> str:
 
 
 def claim(finding: Finding) -> str:
-    return _(CLAIMS[finding.claim]) if finding.claim and finding.candidates else ""
+    """With no declaration it says so, lest a green screen pass for the papers' being right."""
+    return _(CLAIMS[finding.claim]) if finding.candidates else ""
 
 
 def wood(finding: Finding) -> str:

@@ -95,3 +95,17 @@ def test_a_picture_keeps_its_shape_its_hue_and_which_way_is_up():
     assert top.text == " " * 10 + "▀" * 10 + " " * 10
     red, green, blue = list(top)[1].style.color.triplet
     assert red > green > blue > max(list(bottom)[1].style.bgcolor.triplet)
+
+
+async def test_the_preview_waits_for_a_slow_terminal(station):
+    async with at_work(station) as officer:
+        link, picture = officer.app.link, officer.app.screen.viewfinder.picture
+        await officer.sees("The picture is good")
+        link.answered()
+        await officer.until(lambda: link.behind)
+        shown = picture.image
+        station.driver.place(MAHOGANY)
+        await officer.until(lambda: station.preview().image is not shown)
+        await officer.pilot.pause(0.3)
+        assert picture.image is shown
+        await officer.until(lambda: link.answered() or picture.image is not shown)

@@ -65,7 +65,7 @@ async def test_a_consignment_from_papers_to_report(station, home):
 async def test_a_quick_look_names_no_stranger_and_compares_pictures(station):
     async with at_work(station, size=(160, 48)) as officer:
         await officer.inspect(STRANGER)
-        await officer.sees("Unknown wood", "Not in the bank", "Descriptors", "Simulated bank")
+        await officer.sees("NOTHING DECLARED · Unknown wood", "Not in the bank", "Descriptors", "Simulated bank")
         assert "(sure)" not in officer.words
         second = station.log.cases()[0].finding.candidates[1].name
         await officer.press("down", "p")

@@ -53,6 +53,7 @@ class FindingScreen(BoardPage[Next]):
         inspection = judged.inspection
         record = self.record(judged.case) if judged.case else ()
         self.view.show(inspection.finding, inspection.image, inspection.bank.bank, *record)
+        self.query_one("#top").set_class(not inspection.saved, "alarm")
         if inspection.not_saved:
             self.say(_(inspection.not_saved), BAD)
         elif not inspection.finding.candidates:

@@ -45,4 +45,4 @@ class PicturesScreen(Page[None]):
     def _enlarge(self) -> None:
         small, large = self._view.comparison, self.comparison
         for source, target in ((small.left, large.left), (small.right, large.right)):
-            target.show(source.picture.image, source.title)
+            target.show(source.picture.image, *source.title)

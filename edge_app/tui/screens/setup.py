@@ -61,7 +61,10 @@ class SetupScreen(TextPage[None]):
         cut = SurfaceScreen in self._visited
         return [
             _Step(
-                _("Get a bank"), _("Done") + f": {bank}" if status.bank_fits else bank, status.bank_fits, BankSourceForm
+                _("Get a bank"),
+                words.joined(_("Done"), bank) if status.bank_fits else bank,
+                status.bank_fits,
+                BankSourceForm,
             ),
             _Step(
                 _("Calibrate the scale"), words.scale(status.field_width_mm), bool(status.field_width_mm), ScaleScreen

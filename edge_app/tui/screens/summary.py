@@ -49,7 +49,7 @@ class SummaryScreen(TextPage[None]):
             return ""
         papers, summary = standing.record.entry, standing.summary
         advice = (
-            text((f" {_(words.ADVICE[each].words)}: {summary.advice[each]} ", words.ADVICE[each].style), " ")
+            (f"{_(words.ADVICE[each].words)}: {summary.advice[each]}   ", words.ADVICE[each].lettering)
             for each in Advice
             if summary.advice[each]
         )
@@ -57,7 +57,7 @@ class SummaryScreen(TextPage[None]):
             facts(
                 (_("Boards checked"), text((f"{summary.boards}  ", STRONG), *advice)),
                 (_("Unusable pictures"), str(summary.unusable or "")),
-                (_("Mismatches"), _mismatches(summary) if papers.declaration.names else ""),
+                (_("Mismatches"), _mismatches(summary) if papers.declaration.names else _("Nothing declared")),
                 (_("Declared and seen"), "; ".join(f"{name} ({count})" for name, count in summary.seen.items())),
                 (_("Declared, not seen"), text(("; ".join(summary.unseen), CAUTION))),
                 (_("Caution"), text((" ".join(map(_, summary.cautions)), CAUTION))),

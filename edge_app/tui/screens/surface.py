@@ -21,15 +21,14 @@ class SurfaceScreen(TextPage[None]):
             text("│", ("────  ────────   ─────  ────", FAINT), "│", ("██ ← ", CAUTION), (_("cut here"), STRONG)),
             text(("└────────────────────────────┘", ""), ("██", CAUTION)),
         )
-        steps = facts(
+        steps = (
             (_("End grain"), _("Use the end of the board, where the rings show, never its face or edge.")),
             (_("Clean"), _("With a sharp blade, slice a patch the size of a thumbnail in one stroke, away from you.")),
             (_("Dry"), _("Blow the dust off. Do not wet, oil or finger the cut.")),
             (_("Flat"), _("Stand the microscope flat on the cut. Avoid knots, cracks and rot.")),
             (_("This bank"), _("Its references were prepared like this: {how}", how=surface) if surface else ""),
         )
-        steps.padding = (0, 2, 1, 0)
-        return Group(board, Text(), steps)
+        return Group(board, Text(), facts(*((name, how and how + "\n") for name, how in steps)))
 
     def keys(self) -> list[Key]:
         return [Key("enter", _("Done"), self.dismiss), *self.scrolling(self.scroller), Key("escape", "", self.dismiss)]

@@ -5,7 +5,7 @@ from textual.geometry import Size
 from textual.widget import Widget
 
 from edge_app.locale import _
-from edge_app.tui.look import ROOMY_ROWS, lines, text
+from edge_app.tui.look import ROOMY_ROWS, STRONG, lines, text
 from edge_app.tui.terminal import Terminal
 from edge_app.tui.widgets.lettering import lettering
 from edge_app.tui.words import Signal
@@ -36,7 +36,12 @@ class Banner(Widget):
         roomy = self.screen.size.height >= ROOMY_ROWS
         large = lettering(_(self.signal.words), width - 2, tall=roomy, half_blocks=self._half_blocks)
         small = [row.plain for row in text("  ·  ".join(self.remarks)).wrap(self.app.console, width - 2)][:2]
-        style = self.signal.style
+        if roomy and self.remarks:
+            claim = lettering(self.remarks[0], width - 2, tall=False, half_blocks=True)
+            large += claim if self._half_blocks and len(claim) > 1 else []
+        # The Linux console's yellow background is brown, on which black is lost.
+        brown = not self._half_blocks and self.signal.colour == "yellow"
+        style = f"{STRONG} on yellow" if brown else self.signal.style
         if roomy:
             rows = [(row, style) for row in (*([] if self._half_blocks else [""]), *large, "", *small, "")]
         elif self._half_blocks:

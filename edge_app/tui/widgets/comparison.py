@@ -17,17 +17,23 @@ from edge_app.tui.widgets.picture import Picture
 class Captioned(Vertical):
     def __init__(self, terminal: Terminal) -> None:
         super().__init__()
-        self.title = ""
+        self.title = "", ""
         self.caption, self.picture = Static(classes="caption"), Picture(terminal)
 
     def compose(self) -> ComposeResult:
         yield self.caption
         yield self.picture
 
-    def show(self, image: Image | None, caption: str) -> None:
-        self.title = caption
+    def show(self, image: Image | None, caption: str, name: str = "") -> None:
+        """The name joins the caption where there is room."""
+        self.title = caption, name
         self.picture.show(image)
-        self.caption.update(text(caption), layout=False)
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        caption, name = self.title
+        whole = f"{caption} ({name})"
+        self.caption.update(text(whole if name and len(whole) <= self.size.width else caption), layout=False)
 
     def show_reference(self, bank: Bank | None, label: str, turn: int, name: str) -> None:
         """One of a class's pictures. `turn` goes round them."""
@@ -40,7 +46,7 @@ class Captioned(Vertical):
             self.show(None, _("No reference picture"))
         else:
             place = _("Reference {number}/{count}", number=turn % len(pictures) + 1, count=len(pictures))
-            self.show(image, f"{place} ({name})")  # A narrow caption wraps the name out of sight.
+            self.show(image, place, name)
 
 
 class Comparison(Horizontal):

@@ -69,6 +69,7 @@ class Choice(Widget, can_focus=True):
     def __init__(self, options: Mapping[str, str], value: str, *, listed: bool = False, id: str | None = None) -> None:
         super().__init__(id=id)
         self._options, self._listed, self.value = options, listed, value
+        self.set_class(not listed, "turned")
         self.styles.height = len(options) if listed else 1
 
     def on_key(self, event: events.Key) -> None:
@@ -76,14 +77,14 @@ class Choice(Widget, can_focus=True):
         if step := {"left": -1, "right": 1, "space": 1}.get(event.key):
             place = values.index(self.value) + step if self.value in values else 0
             self.value = values[place % len(values)]
-        elif self._listed and event.key in map(str, range(1, len(values) + 1)):
-            self.value = values[int(event.key) - 1]
+        elif self._listed and event.character in (numbered := {str(n): value for n, value in enumerate(values, 1)}):
+            self.value = numbered[event.character]
             self.screen.focus_next()
         self.refresh()
 
     def render(self) -> Text:
         if not self._listed:
-            return text("← ", (self._options.get(self.value, self.value), STRONG), " →")
+            return text(f"← {self._options[self.value]} →")
         return lines(
             *(
                 text((f" {number} ", KEY), (f" (•) {label}", STRONG) if value == self.value else f" ( ) {label}")

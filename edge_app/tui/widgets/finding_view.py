@@ -21,6 +21,8 @@ from edge_app.tui.widgets.banner import Banner
 from edge_app.tui.widgets.candidates import Bars, branch, tree
 from edge_app.tui.widgets.comparison import Comparison
 
+TREE_CANDIDATES = 3
+
 
 class FindingView(Vertical):
     """Built once and filled for each finding, since mounting widgets would cost more than recognition."""
@@ -91,7 +93,8 @@ class FindingView(Vertical):
         if (finding := self.finding) is None:
             return
         chosen, rows = self.candidate, self.app.size.height
-        self.taxonomy.update(tree(finding, [chosen] if chosen and rows < ROOMY_ROWS else finding.candidates))
+        leading = finding.candidates[: TREE_CANDIDATES if rows >= ROOMY_ROWS else 0]
+        self.taxonomy.update(tree(finding, [*leading, chosen] if chosen else []))
         covers = chosen.cites_covers if chosen else ()
         # That a mere candidate is unlisted must not reassure.
         cites = listing(chosen.name, covers) if chosen and (covers or chosen.name == finding.taxon) else ""

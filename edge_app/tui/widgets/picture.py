@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
+import PIL.Image
 from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
@@ -68,7 +69,7 @@ class Picture(Widget):
     def __init__(self, terminal: Terminal, id: str | None = None) -> None:
         super().__init__(id=id)
         self.image: Image | None = None
-        self._canvas = terminal.graphics(classes="graphics") if terminal.graphics else CellPicture(terminal)
+        self._canvas = terminal.graphics() if terminal.graphics else CellPicture(terminal)
 
     def compose(self) -> ComposeResult:
         yield self._canvas
@@ -79,24 +80,32 @@ class Picture(Widget):
         self.image = image
         if isinstance(self._canvas, CellPicture):
             self._canvas.show(image)
-        elif image is None:
-            self._canvas.image = None
-        else:
-            from PIL.Image import fromarray
+        else:  # Encoding takes a while, and the words of a finding must not wait for it.
+            self._canvas.display = False
+            self.call_after_refresh(self._show_pixels)
 
-            photograph = fromarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB))
+    def on_resize(self) -> None:
+        # Left to size itself, textual-image rounds cells and pixels apart and draws a black edge.
+        if self.image is not None and not isinstance(self._canvas, CellPicture):
+            self._canvas.styles.width, self._canvas.styles.height = _fit(self.image, *self.size)
+
+    async def _show_pixels(self) -> None:
+        if self.image is not None and not isinstance(self._canvas, CellPicture):
+            photograph = PIL.Image.fromarray(cv2.cvtColor(self.image, cv2.COLOR_BGR2RGB))
             photograph.thumbnail((GRAPHICS_SIDE, GRAPHICS_SIDE))
             self._canvas.image = photograph
+            self.on_resize()
+            await self._canvas.recompose()  # It must not show the last board's picture meanwhile.
+            self._canvas.display = True
 
 
 def draw(image: Image | None, width: int, height: int, colours: Colours) -> list[Strip]:
-    """The picture at the top centre of `width` by `height` cells, each taken to be twice as high as wide."""
+    """The picture at the top centre of `width` by `height` cells."""
     paper = Style(bgcolor="black" if colours is Colours.BASIC else Color.from_triplet(PALETTE.background_color))
     blank = Strip.blank(width, paper)
     if image is None or not width or not height:
         return [blank] * height
-    scale = min(width / image.shape[1], 2 * height / image.shape[0])
-    columns, rows = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale / 2))
+    columns, rows = _fit(image, width, height)
     small = _shrunk(image, columns, 2 * rows)
     grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY).astype(np.float32)
     mean = float(grey.mean())
@@ -107,6 +116,12 @@ def draw(image: Image | None, width: int, height: int, colours: Colours) -> list
     left, right = Segment(" " * ((width - columns) // 2), paper), Segment(" " * ((width - columns + 1) // 2), paper)
     pairs = (levels[::2] * LEVELS + levels[1::2]).tolist()
     return [Strip([left, *map(cells.__getitem__, row), right], width) for row in pairs] + [blank] * (height - rows)
+
+
+def _fit(image: Image, width: int, height: int) -> tuple[int, int]:
+    """The columns and rows that keep the picture's shape, a cell being twice as high as wide."""
+    scale = min(width / image.shape[1], 2 * height / image.shape[0])
+    return max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale / 2))
 
 
 def _shrunk(image: Image, width: int, height: int) -> Image:

@@ -54,4 +54,4 @@ class Viewfinder(Horizontal):
 
     def show_hint(self, hint: str, style: str) -> None:
         if self.hint.content != (shown := text((hint, style))):
-            self.hint.update(shown, layout=False)
+            self.hint.update(shown)
