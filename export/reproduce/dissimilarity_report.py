@@ -71,7 +71,7 @@ def combination_section(runs: Sequence[Run]) -> Section:
     best = [next(each for each in ranked if len(each) == size + 1) for size in range(len(published.SINGLE))]
     ours = [(len(members), _listed(members), *_ensemble(runs, members)) for members in best]
     rules = [(rule, *_rate(runs, rule)) for rule in RULES]
-    curves = {_listed(best[0]): best[0], "best ensemble": ranked[0]}
+    curves = {_listed(best[0]): best[0], "best ensemble": next(each for each in ranked if len(each) > 1)}
     return Section(
         "2015: combination",
         ["The best ensembles are picked by their test results, as in the paper, so their rates are too high."],
