@@ -39,7 +39,7 @@ async def test_the_first_run_leads_through_bank_scale_surface_and_shift(brisk, t
             await officer.press("f2")
             await officer.sees("Compare every character")
             await officer.press("y")
-            await officer.sees(f"Done: {practice_bank.manifest.name}")
+            await officer.sees(f"Done · {practice_bank.manifest.name}")
 
             await officer.press("enter")
             await officer.sees("millimetre ruler", "The picture is good")
