@@ -39,9 +39,8 @@ class Study:
         if recipe.selector not in (None, *SELECTORS):
             raise UsageError(f"there is no selector '{recipe.selector}': choose from {', '.join(SELECTORS)}")
         self.dataset, self.seed = dataset, recipe.seed
-        height, width = _usual_shape(dataset)
-        self.aspect = width / height
-        pool = make_pool(recipe.pool, max(32, round((height * width) ** 0.5)), recipe.weights)
+        side, self.aspect = usual_frame(dataset)
+        pool = make_pool(recipe.pool, side, recipe.weights)
         self.pool = pool = replace(pool, selector=recipe.selector or pool.selector)
 
         tell(f"Describing {len(dataset.references)} images with the {pool.name} pool.")
@@ -71,10 +70,11 @@ class Study:
         return [label for label, count in zip(self.collection.labels, self.specimens, strict=True) if count < 2]
 
 
-def _usual_shape(dataset: Dataset) -> tuple[int, int]:
-    """The commonest height and width in a sample of the images. Those that cannot be read are reported later."""
+def usual_frame(dataset: Dataset) -> tuple[int, float]:
+    """The commonest side and aspect in a sample of the images. Those that cannot be read are reported later."""
     shapes = []
     for reference in dataset.references[:: max(1, len(dataset.references) // _MEASURED_IMAGES)]:
         with suppress(ImageError):
             shapes.append(load_image(reference.path).shape[:2])
-    return max(shapes, key=shapes.count, default=(1, 1))
+    height, width = max(shapes, key=shapes.count, default=(1, 1))
+    return max(32, round((height * width) ** 0.5)), width / height

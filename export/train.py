@@ -16,7 +16,8 @@ MOST_TRAINING_PAIRS = 600
 """Also the most support vectors that a matcher can have."""
 _GAMMAS = (1.0, 2.5, 6.0)  # Over the mean squared length of a difference. Powers of about 2.5 suffice.
 _PENALTIES = (0.05, 0.3, 2.0, 12.0)
-_WORTHWHILE = 0.002  # The area under the ROC curve that a less regularised SVM must gain.
+# What a less regularised SVM must gain: this much area under the ROC curve, and this share of the area still lost.
+_WORTHWHILE_AREA, _WORTHWHILE_SHARE = 0.002, 0.15
 
 
 class Matcher(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no annotations
@@ -99,8 +100,10 @@ def _grid_search(
             svm = SVC(C=penalty, kernel="precomputed", class_weight="balanced").fit(kernel[on], genuine[on])
             decisions = kernel[testing][:, svm.support_] @ svm.dual_coef_[0]
             areas.setdefault((penalty, gamma), []).append(roc_auc_score(genuine[testing], decisions))
-    means = {point: np.mean(values) for point, values in areas.items()}
-    least = min(penalty for (penalty, _), mean in means.items() if mean >= max(means.values()) - _WORTHWHILE)
+    means = {point: float(np.mean(values)) for point, values in areas.items()}
+    best = max(means.values())
+    enough = best - max(_WORTHWHILE_AREA, _WORTHWHILE_SHARE * (1 - best))
+    least = min(penalty for (penalty, _), mean in means.items() if mean >= enough)
     return max(_GAMMAS, key=lambda gamma: means[least, gamma]) / scale, least
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -51,7 +52,10 @@ class CrossValidation:
             for differences in self._pairs.differences
         ]
         self._halves = [(Matchers(self.graphs(half)), self._selector(half)) for half in (0, 1)]
-        self.trials = [trial for fold in self.folds for trial in self._run(fold)]
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        return [trial for fold in self.folds for trial in self._run(fold)]
 
     def graphs(self, half: int | None = None) -> list[bytes]:
         """Each descriptor's final matcher, or the one that tests half of the classes, checked against scikit-learn."""

@@ -20,7 +20,7 @@ from export.reporting import Section
 from export.reproduce import database, database_report, dissimilarity, dissimilarity_report, station_pool
 from export.reproduce.features import FeatureExtraction
 from export.reproduce.splits import subset
-from export.study import Recipe, _usual_shape
+from export.study import Recipe, usual_frame
 
 FEWEST_SPECIES = FEWEST_SPECIMENS = 5
 GROUP_NUMBERS: dict[str | None, int] = {"softwood": 0, "hardwood": 1, None: -1}
@@ -30,8 +30,7 @@ Result = TypeVar("Result")
 def reproduce(dataset: Dataset, recipe: Recipe, runs: int, tell: Callable[[str], None]) -> list[Section]:
     """The report's sections, the first of which is a summary. `recipe` names the pool to set beside the paper's."""
     _require_enough(len({reference.label for reference in dataset.references}))
-    height, width = _usual_shape(dataset)
-    side = max(32, round((height * width) ** 0.5))
+    side, _ = usual_frame(dataset)
     paper, pool = make_pool("paper", side), make_pool(recipe.pool, side, recipe.weights)
 
     tell(f"Describing {len(dataset.references)} images with the 2015 paper's descriptors.")
