@@ -1,16 +1,12 @@
 """What the console costs on a real pseudo-terminal: the live preview, and the wait from Space to the finding.
 
-    python -m benchmarks.console [--bank FILE --camera FOLDER]
-
 The preview is measured on a moving 1280×960 MJPG video, so decoding is counted and every frame is new. The wait is
-measured on the simulated microscope unless a bank and pictures are given, and includes the fresh frame and the save.
+measured on a folder of frames, and includes the fresh frame and the save.
 """
 
-import argparse
 import fcntl
 import os
 import select
-import statistics
 import struct
 import subprocess
 import sys
@@ -19,17 +15,18 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from statistics import median
 
-import cv2
 import numpy as np
 
-from edge_app import simulation
-from edge_app.bank.practice import practice_bank_path
+from benchmarks.inputs import LIVE, USUAL_SPECIES, Inputs
+from benchmarks.processes import Watched
+from benchmarks.report import Row, station_memory
+from benchmarks.timing import duration
 
 SIZES = ((80, 24), (160, 48))
-PREVIEW_SECONDS = 8
-CAPTURES = 12
+PREVIEW_SECONDS = 3
+CAPTURES = 6
 HALF_BLOCKS, SIXEL = "tmux-256color", "xterm-256color"
 _ANSWERS = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62;4c", b"\x1b[16t": b"\x1b[6;18;9t"}
 
@@ -57,7 +54,7 @@ main()
 
 class Session:
     def __init__(self, terminal: int, process: int, home: Path) -> None:
-        self._terminal, self._process, self._home = terminal, process, home
+        self._terminal, self.process, self._home = terminal, Watched(process), home
 
     def press(self, key: str, until: str) -> float:
         """Seconds until that text has been written to the terminal."""
@@ -84,82 +81,63 @@ class Session:
             os.write(self._terminal, answer * written.count(question))
         return written
 
-    def cpu_seconds(self) -> float:
-        user, system = Path(f"/proc/{self._process}/stat").read_text().rpartition(")")[2].split()[11:13]
-        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
-
     def noted(self, name: str) -> list[float]:
         return [float(line) for line in (self._home / name).read_text().split()]
 
 
 @contextmanager
-def console(camera: str, bank: Path, size: tuple[int, int], kind: str = HALF_BLOCKS) -> Iterator[Session]:
+def _opened(inputs: Inputs, camera: Path, size: tuple[int, int], kind: str = HALF_BLOCKS) -> Iterator[Session]:
     """On the home screen of a new station."""
-    near, far = os.openpty()
+    home, (near, far) = inputs.station(USUAL_SPECIES), os.openpty()
     fcntl.ioctl(far, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
-    with TemporaryDirectory() as home:
-        environment = os.environ | {"ENDGRAIN_HOME": home, "TERM": kind, "COLORTERM": "truecolor"}
-        command = [sys.executable, "-c", _TIMED_CONSOLE, "--camera", camera, "--bank", str(bank)]
-        with subprocess.Popen(command, stdin=far, stdout=far, stderr=far, env=environment) as process:
-            try:
-                session = Session(near, process.pid, Path(home))
-                session.press("", until="Three steps")
-                session.press("\x1b", until="Checkpoint")
-                session.press("\x1b", until="Automatic")
-                session.watch(1)
-                yield session
-            finally:
-                process.kill()
-                os.close(near)
-                os.close(far)
+    environment = os.environ | {"ENDGRAIN_HOME": str(home), "TERM": kind, "COLORTERM": "truecolor"}
+    command = [sys.executable, "-c", _TIMED_CONSOLE, "--camera", str(camera)]
+    with subprocess.Popen(command, stdin=far, stdout=far, stderr=far, env=environment) as process:
+        try:
+            session = Session(near, process.pid, home)
+            session.press("", until="Three steps")
+            session.press("\x1b", until="Checkpoint")
+            session.press("\x1b", until="Automatic")
+            session.watch(1)
+            yield session
+        finally:
+            process.kill()
+            os.close(near)
+            os.close(far)
 
 
-def write_video(path: Path) -> None:
-    wood = cv2.resize(simulation.draw("Swietenia macrophylla", 1000, 0), (1280, 960))
-    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 30, (1280, 960))
-    for frame in range(90):
-        video.write(np.roll(wood, 14 * frame, axis=1))
-    video.release()
+def console(inputs: Inputs) -> Iterator[Row]:
+    """The console on a pseudo-terminal, with 112 species."""
+    wood, frames = inputs.frame(LIVE), inputs.frame_folder(2 * CAPTURES, LIVE)
+    video = inputs.video(np.roll(wood, 14 * frame, axis=1) for frame in range(90))
+    peaks = []
+    for size in SIZES:
+        label = "{}×{}".format(*size)
+        with _opened(inputs, video, size) as session:
+            yield _preview(f"{label}, preview of a moving picture", session)
+        for name, kind in (("half blocks", HALF_BLOCKS), ("Sixel", SIXEL)):
+            with _opened(inputs, frames, size, kind) as session:
+                yield _wait(f"{label}, {name}: Space to finding, median", session)
+                peaks.append(session.process.peak_bytes())
+    yield station_memory("console, 1280×960 frames", max(peaks))
 
 
-def measure_preview(session: Session) -> str:
-    frames, cpu = len(session.noted("frames")), session.cpu_seconds()
+def _preview(work: str, session: Session) -> Row:
+    frames, cpu = len(session.noted("frames")), session.process.cpu_seconds()
     written = session.watch(PREVIEW_SECONDS)
     rate = (len(session.noted("frames")) - frames) / PREVIEW_SECONDS
-    share = (session.cpu_seconds() - cpu) / PREVIEW_SECONDS
-    return f"{rate:.1f} frames/s on {share:.0%} of a core, {written / PREVIEW_SECONDS / 1000:.0f} kB/s"
+    share = (session.process.cpu_seconds() - cpu) / PREVIEW_SECONDS
+    return Row(work, f"{rate:.1f} frames/s, {share:.0%} of a core, {written / PREVIEW_SECONDS / 1000:.0f} kB/s")
 
 
-def measure_wait(session: Session) -> str:
+def _wait(work: str, session: Session) -> Row:
     waits = []
     for _ in range(CAPTURES):
         waits.append(session.press(" ", until="Another spot"))
         session.watch(0.3)
         session.press("n", until="Automatic")
-        session.watch(0.7)
-    recognitions = session.noted("recognitions")[-CAPTURES:]
-    extra = [1000 * (wait - recognition) for wait, recognition in zip(waits, recognitions, strict=True)]
-    return (
-        f"recognition {1000 * statistics.median(recognitions):.0f} ms, and {statistics.median(extra):.0f} ms more "
-        f"(median of {CAPTURES}; first {extra[0]:.0f}, worst {max(extra):.0f})"
+        session.watch(0.5)
+    recognition = median(session.noted("recognitions")[-CAPTURES:])
+    return Row(
+        work, f"{duration(median(waits))} (worst {duration(max(waits))})", f"recognition {duration(recognition)}"
     )
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--bank", type=Path, default=practice_bank_path())
-    parser.add_argument("--camera", default="simulated")
-    options = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        write_video(video := Path(folder) / "moving.avi")
-        for size in SIZES:
-            label = f"{size[0]}×{size[1]}"
-            with console(str(video), options.bank, size) as session:
-                print(f"{label:7} preview               {measure_preview(session)}", flush=True)
-            for name, kind in (("half blocks", HALF_BLOCKS), ("Sixel", SIXEL)):
-                with console(options.camera, options.bank, size, kind) as session:
-                    print(f"{label:7} finding, {name:12} {measure_wait(session)}", flush=True)
-
-
-if __name__ == "__main__":
-    main()
