@@ -1,7 +1,7 @@
 """A bank's classes as taxa: which of them a name matches, and what the bank lacks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 
 from edge_app.taxonomy.cites import Listing
@@ -10,8 +10,6 @@ from edge_app.taxonomy.reading import NameReader
 from edge_app.taxonomy.spelling import closest, fold
 from edge_app.taxonomy.taxon import Kind, Taxon
 from edge_app.taxonomy.taxonomy import Taxonomy
-
-_WORDS_SEARCHED = 8
 
 
 class BankTaxa:
@@ -83,22 +81,30 @@ class BankTaxa:
         if short := re.fullmatch(r"(\w) (\w+)", fold(text)):
             pattern = re.compile(rf"{short[1]}\w+ {short[2]}")
             return [name for key, name in self._written.items() if pattern.fullmatch(key)][:3]
-        return closest(text, self._written)
+        return closest(text, self._written) or list(dict.fromkeys(self.names_in(text)))[:3]
 
-    def listed_name_in(self, text: str, beside: Taxon) -> str | None:
-        """The name of a listed timber, other than `beside`, that some words of a text spell or nearly spell."""
-        words = fold(re.sub(r"\w+\.", " ", text)).split()[:_WORDS_SEARCHED]
-        for length in (3, 2, 1):
-            for start in range(len(words) - length + 1):
-                phrase = " ".join(words[start : start + length])
-                exact = self._known.get(phrase)
-                for name in [exact] if exact else closest(phrase, self._known) if len(phrase) > 5 else []:
-                    taxon = self.taxonomy.describe(name)
-                    if taxon.overlaps(beside):
-                        return None
-                    if self.taxonomy.cites.of(taxon):
-                        return name
-        return None
+    def names_in(self, text: str) -> Iterator[str]:
+        """The names that some words of a text spell, longest first, and listed names that they nearly spell."""
+        words = fold(text).split()
+        start = 0
+        while start < len(words):
+            phrases = [words[start : start + length] for length in (3, 2, 1)]
+            found = (
+                (len(phrase), found_name)
+                for spelt in (self._known.get, self._nearly_listed)
+                for phrase in phrases
+                if (found_name := spelt(" ".join(phrase)))
+            )
+            length, name = next(found, (1, None))
+            start += length
+            if name:
+                yield name
+
+    def _nearly_listed(self, phrase: str) -> str | None:
+        if len(phrase) <= 5:
+            return None
+        near = (name for name in closest(phrase, self._known) if len(fold(name).split()) == len(phrase.split()))
+        return next((name for name in near if self.taxonomy.cites.of(self.taxonomy.describe(name))), None)
 
     def _is_doubtful(self, label: str) -> bool:
         """Whether a label leaves CITES open: it is no name at all, or it could be a listed name misspelt."""

@@ -1,5 +1,6 @@
 """What a declaration means for one bank: the classes that bear it out, the gaps, and what was not understood."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -15,6 +16,9 @@ from edge_app.text import Message
 
 if TYPE_CHECKING:
     from edge_app.taxonomy.bank_taxa import BankTaxa
+
+_AUTHORS = re.compile(r"\w+\.(?=[\W\d]*\w)|\bdouglas\b(?!\W*fir)", re.IGNORECASE)
+"""Abbreviations, and the one botanist who is also a timber. A last word's full stop may only end the sentence."""
 
 
 @dataclass(frozen=True)
@@ -85,8 +89,8 @@ def _as_declared(bank: "BankTaxa", name: Name) -> Name:
     """A bank's own label means its class. Papers use some genus names, such as `Tabebuia`, in a wider sense."""
     if indices := bank.labelled(name.text):
         label = bank.labels[indices[0]]
-        written = next((each.written_genus for each in bank.reader.read(label)), None)
-        return Name(name.text, bank.taxonomy.describe(label), written, rest=name.rest)
+        read = next(iter(bank.reader.read(label)), name)
+        return Name(name.text, bank.taxonomy.describe(label), read.written_genus, read.renamed, name.rest)
     if name.taxon and name.taxon.kind is Kind.GENUS and (wider := bank.reader.trade_name(name.text)):
         return replace(wider, written_genus=name.written_genus)
     return name
@@ -103,9 +107,12 @@ def _queries(bank: "BankTaxa", name: Name) -> Iterator[tuple[Message | None, boo
         suggestions = bank.suggestions(name.taxon.name.removesuffix(" spp."))
         listed = any(bank.taxonomy.cites.appendix(bank.taxonomy.describe(each)) for each in suggestions)
         yield _did_you_mean(name.text, suggestions) if suggestions else None, listed or not name.taxon.family
-    if other := bank.listed_name_in(name.rest, name.taxon):
-        values = {"name": name.text, "other": other}
-        yield Message("If {name} also means {other}, declare that as a name of its own.", values), True
+    # Passed over, a second timber would be accused if it is the wood, and waved through if it is listed.
+    for other in bank.names_in(_AUTHORS.sub(" ", name.rest)):
+        if not (taxon := bank.taxonomy.describe(other)).overlaps(name.taxon):
+            values = {"name": name.text, "other": other}
+            message = Message("If {name} also means {other}, declare that as a name of its own.", values)
+            yield message, bool(bank.taxonomy.cites.of(taxon))
 
 
 def _did_you_mean(text: str, suggestions: list[str]) -> Message:

@@ -9,7 +9,12 @@ from edge_app.taxonomy.scientific import DIVISION_WORDS, WOOD_WORDS, Name, Scien
 from edge_app.taxonomy.spelling import fold
 from edge_app.taxonomy.taxon import group_of
 
-_SEPARATOR = re.compile(r"[;|,/+\n&]|\s(?:and/or|and|or|et|ou|und|y|e)\s", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[;|,+\n&]|(?<!\b\w)/|/(?!\w\b)|\s(?:and/or|and|or|et|ou|und|y|e|o)\s", re.IGNORECASE)
+"""The stroke in `4/4` or `N/A` parts nothing."""
+_PRODUCT_WORDS = WOOD_WORDS | {
+    *("sawn", "rough", "kiln", "dried", "kd", "fas", "s2s", "s4s", "decking", "flooring", "charcoal", "mm", "m3"),
+    *("madera", "aserrada", "madeira", "serrada", "bois", "scie", "sciages", "grumes", "de"),
+}
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _ABBREVIATED = re.compile(r"([^\W\d_])\.\s*([^\W\d_]{3,}.*)")
 
@@ -35,7 +40,8 @@ class NameReader:
 
     def trade_name(self, text: str) -> Name | None:
         words = _unnumbered(text).split()
-        keys = [" ".join(words), " ".join(word for word in words if word not in WOOD_WORDS)]
+        bare = [word for word in words if word not in _PRODUCT_WORDS and not word.isdigit()]
+        keys = [" ".join(words), " ".join(bare)]
         row = next(filter(None, map(self._names.trade_names.get, keys)), None)
         if row is None:
             return None

@@ -79,7 +79,11 @@ class ScientificNames:
         tokens: list[str] = []
         for token in _TOKEN.findall(_JOINED.sub(" ", unaccented(text)).replace("×", " x ")):
             parts = token.split("-")
-            tokens += parts if parts[0].isdigit() or any(self.is_genus(_word(part)) for part in parts) else [token]
+            if tokens and parts[1:] and self.is_species(f"{tokens[-1]} {''.join(parts)}"):
+                parts = ["".join(parts)]  # `Robinia pseudo-acacia`
+            elif not parts[0].isdigit() and not any(self.is_genus(_word(part)) for part in parts):
+                parts = [token]
+            tokens += parts
         while tokens and _word(tokens[0]).isdigit():
             del tokens[0]
         return tokens

@@ -48,6 +48,10 @@ def matched(resolved, bank=BANK):
         ("Sequoia", {"Sequoia sempervirens"}),
         ("slash pine", {"Pinus taeda/elliottii"}),
         ("novagenus alba Smith", {"Novagenus alba"}),
+        ("American White Oak KD 4/4 FAS", {WHITE}),
+        ("Madera aserrada de roble rojo", {RED}),
+        ("Quercus alba o Quercus rubra", {WHITE, RED}),
+        ("Picea sitchensis Douglas ex D.Don", {SPRUCE}),
         ("Lot 7, mixed", {"lot 7, mixed"}),
     ],
 )
@@ -98,6 +102,7 @@ def test_an_unnamed_tree_beside_named_species_does_not_stand_for_its_genus():
         ("Quercus albba", "Quercus alba"),
         ("Dalbegia", "Dalbergia"),
         ("mahogony", "mahogany"),
+        ("prime red oak, steamed", "red oak"),
         ("F. americana", "Fraxinus americana"),
     ],
 )
@@ -109,14 +114,25 @@ def test_a_misspelling_gets_a_suggestion_and_no_match(text, meant):
 
 
 @pytest.mark.parametrize(
-    "other", [" Dalbegia nigra", " (rosewood)", " L. & rosewod", " Swietenia macrophyla", ", ???x"]
+    "other",
+    [
+        *(" Dalbegia nigra", " (rosewood)", " L. & rosewod", " Swietenia macrophyla", ", ???x", " with rosewood."),
+        *(" (red oak) with rosewood inlay", " L. planed on all four sides to 20 by 95 mm in bundles with ramin"),
+    ],
 )
 def test_a_listed_name_does_not_hide_behind_another(other):
     assert resolve(f"Quercus rubra{other}").doubtful
 
 
+@pytest.mark.parametrize("other", [" 90% spruce 10%", " - white oak", " (red oak) with Douglas fir"])
+def test_a_second_timber_among_the_other_words_bars_an_accusation(other):
+    resolved = resolve(f"Quercus rubra{other}")
+    assert (matched(resolved), resolved.complete, resolved.doubtful) == ({RED}, False, False)
+
+
 def test_synonyms_and_trade_names_are_never_read_silently():
-    assert [str(note) for note in resolve("red oak", "Quercus borealis").remarks] == [
+    assert [str(note) for note in resolve(IPE, "red oak", "Quercus borealis").remarks] == [
+        "Tabebuia alba is read as Handroanthus albus here.",
         "red oak is read as Quercus sect. Lobatae here.",
         "Quercus borealis is read as Quercus rubra here.",
     ]

@@ -45,6 +45,7 @@ def test_the_papers_112_species_have_their_family_and_group():
         ("quercus_section_lobatae", "Quercus sect. Lobatae"),
         ("Dalbergia_sp_2", "Dalbergia sp. 2"),
         ("Eucalyptus grandis x E. urophylla", "Eucalyptus grandis × urophylla"),
+        ("Robinia pseudo-acacia L.", "Robinia pseudoacacia"),
         ("false acacia", "Robinia pseudoacacia"),
     ],
 )
