@@ -1,12 +1,12 @@
 """What the inspector should do: one table of outcome, claim and CITES concern."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
 from itertools import product
 
 from edge_app.recognition.finding import Advice, Claim, Outcome
-from edge_app.taxonomy import BankTaxa, Kind, ResolvedDeclaration
-from edge_app.taxonomy.cites import Listing
+from edge_app.taxonomy import BankTaxa, Kind, ResolvedDeclaration, Taxon
+from edge_app.taxonomy.cites import APPENDICES, Listing
 from edge_app.text import Message
 
 
@@ -55,13 +55,16 @@ def advise(
     candidates = {label: bank.taxonomy.describe(label) for label in plausible}
     taxa = (*declared.taxa, *candidates.values())
     listed = dict.fromkeys(listing for taxon in taxa for listing in cites.of(taxon))
+    aside = _other_meanings(bank, declared, candidates.values()) if claim is Claim.CONSISTENT else []
+    told = [listing for listing in listed if listing not in aside]
+    held = {listing.taxon.genus for listing in listed if listing.applies(declared.countries, declared.form)}
     related = [listing for taxon in taxa for listing in (*cites.within(taxon), *bank.lacking(taxon))]
     possible = dict.fromkeys(
         listing
         for listing in related
-        if listing not in listed
+        if listing not in told
         and listing.applies(declared.countries, declared.form)
-        and not (listing.taxon.kind is Kind.GENUS and any(each.taxon.genus == listing.taxon.genus for each in listed))
+        and not (listing.taxon.kind is Kind.GENUS and listing.taxon.genus in held)
     )
     doubtful = declared.doubtful or any(map(bank.is_doubtful, candidates))
     matched = {bank.labels[index] for index in declared.matches}
@@ -74,14 +77,12 @@ def advise(
         concern = Concern.POSSIBLE if possible or doubtful else Concern.NONE
     advice = ADVICE[outcome, claim, concern]
 
-    notes = [note for listing in listed for note in _about(listing, declared)]
-    notes += [
-        Message(
-            "{taxon} (CITES Appendix {appendix}) cannot be excluded.",
-            {"taxon": listing.name, "appendix": listing.appendix},
-        )
-        for listing in possible
-    ]
+    notes = [note for listing in told for note in listing.covers()]
+    if told and not possible and not doubtful:
+        notes += _exemption(listed, declared)
+    notes += _not_excluded(possible)
+    if others := ", ".join(listing.name for listing in aside if listing not in possible):
+        notes.append(Message("The declared name is also used for CITES-listed timber: {taxa}.", {"taxa": others}))
     if notes:
         notes.append(cites.provenance())
     if doubtful:
@@ -91,10 +92,28 @@ def advise(
     return advice, tuple(notes)
 
 
-def _about(listing: Listing, declared: ResolvedDeclaration) -> Iterator[Message]:
-    """A listed timber is never waved through on the papers' word alone, but the inspector is told of an exemption."""
-    yield from listing.covers()
-    if not listing.covers_origins(declared.countries):
+def _other_meanings(bank: BankTaxa, declared: ResolvedDeclaration, candidates: Collection[Taxon]) -> list[Listing]:
+    """Listings that come only from other meanings of a name that the wood bears out, as Khaya does from `mahogany`."""
+
+    def fits(taxon: Taxon) -> bool:
+        return any(map(taxon.overlaps, candidates))
+
+    brought = [(listing, fits(taxon)) for taxon in declared.taxa for listing in bank.taxonomy.cites.of(taxon)]
+    return [listing for listing in dict(brought) if (listing, False) not in brought and not fits(listing.taxon)]
+
+
+def _exemption(listings: Collection[Listing], declared: ResolvedDeclaration) -> Iterator[Message]:
+    """Listed timber is never waved through on the papers' word alone, but the inspector is told if no listing holds."""
+    if any(listing.applies(declared.countries, declared.form) for listing in listings):
+        return
+    if any(listing.covers_form(declared.form) for listing in listings):
         yield Message("The declared origin is outside that listing: if it is proven, no CITES permit is needed.")
-    elif not listing.covers_form(declared.form):
+    if not all(listing.covers_form(declared.form) for listing in listings):
         yield Message("The declared product form is outside that listing: if it is right, no CITES permit is needed.")
+
+
+def _not_excluded(listings: Collection[Listing]) -> Iterator[Message]:
+    for appendix in APPENDICES:
+        if names := ", ".join(listing.name for listing in listings if listing.appendix == appendix):
+            values = {"taxon": names, "appendix": appendix}
+            yield Message("{taxon} (CITES Appendix {appendix}) cannot be excluded.", values)

@@ -39,8 +39,10 @@ def conclude(
         for index, probability in zip(verdict.classes[:_CANDIDATES], verdict.probabilities.tolist(), strict=False)
     )
     seen = doubt or _seen(verdict, candidates[0].name, taxon)
-    reason = seen if doubt else _about_claim(claim, declared, taxon) or seen
-    notes = [*([seen] if outcome is not Outcome.IDENTIFIED or claim is Claim.NOT_IN_BANK else []), *declared.notes]
+    named = candidates[0].name if outcome is Outcome.IDENTIFIED else None
+    reason = seen if doubt else _about_claim(claim, declared, outcome, named) or seen
+    notes = [] if named and claim in (Claim.CONSISTENT, Claim.INCONSISTENT) else [seen]
+    notes += [note for note in declared.notes if claim is not Claim.CONSISTENT or note not in declared.gaps]
     if outcome is not Outcome.UNKNOWN and species[verdict.classes[0]].specimens < 2:
         notes.append(Message("The bank knows {name} from one specimen only.", {"name": candidates[0].name}))
     return Finding(
@@ -109,7 +111,10 @@ def _seen(verdict: Verdict, best: str, sure: str | None) -> Message:
     return Message("The wood is most like {name}, but that is not sure.", {"name": best})
 
 
-def _about_claim(claim: Claim | None, declared: ResolvedDeclaration, sure: str | None) -> Message | None:
+def _about_claim(
+    claim: Claim | None, declared: ResolvedDeclaration, outcome: Outcome, sure: str | None
+) -> Message | None:
+    """`sure` is the identified class. A sure genus or family would not do: it may hold declared and other woods."""
     if claim is Claim.CONSISTENT:
         if sure:
             return Message("The wood matches {name}, which agrees with the declaration.", {"name": sure})
@@ -120,4 +125,6 @@ def _about_claim(claim: Claim | None, declared: ResolvedDeclaration, sure: str |
         return Message("The wood matches other timbers in the bank, not the declared one.")
     if claim is Claim.NOT_IN_BANK or declared.unrecognised:
         return (*declared.unrecognised, *declared.gaps)[0]
-    return Message("The picture neither bears out nor rules out the declaration.") if claim else None
+    if claim is None or outcome is Outcome.UNKNOWN:
+        return None
+    return Message("The picture neither bears out nor rules out the declaration.")

@@ -69,6 +69,26 @@ def test_an_exemption_that_rests_on_the_papers_is_told_but_does_not_pass_listed_
     assert "declared product form is outside" in advised([CEDRO], CEDRO, form="furniture")[1]
 
 
+def test_no_exemption_is_told_while_another_listing_could_hold():
+    bank = BankTaxa(BANK.taxonomy, ["Dalbergia latifolia", CEDRO])
+    notes = advised(["Dalbergia latifolia"], "Dalbergia latifolia", bank=bank, form="instruments")[1]
+    assert "Dalbergia nigra (CITES Appendix I) cannot be excluded" in notes
+    assert "no CITES permit" not in notes
+    assert "no CITES permit" not in advised([CEDRO], CEDRO, "ramin", form="furniture")[1]
+    assert "no CITES permit" not in advised(["Pterocarpus santalinus"], form="sawn wood")[1]
+
+
+def test_the_other_meanings_of_a_name_that_is_borne_out_are_told_briefly():
+    bank = BankTaxa(BANK.taxonomy, ["Swietenia macrophylla", "Thuja plicata"])
+    assert advised(["Swietenia macrophylla"], "mahogany", bank=bank)[1].startswith(
+        "Swietenia macrophylla is in CITES Appendix II for these populations only: Neotropics. "
+        "It covers logs, sawn wood, veneer and plywood. "
+        "Swietenia mahagoni, Swietenia humilis (CITES Appendix II) cannot be excluded. "
+        "The declared name is also used for CITES-listed timber: Khaya spp."
+    )
+    assert advised(["Thuja plicata"], "red cedar", bank=bank)[0] is Advice.CHECK_PERMIT
+
+
 def test_a_listed_relative_that_the_bank_lacks_cannot_be_excluded_unless_the_form_rules_it_out():
     advice, notes = advised([ASH], ASH, origins=("US",), form="logs")
     assert advice is Advice.CHECK_PERMIT
