@@ -10,7 +10,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge_app.arrays import Flags, Floats, Integers
-from edge_app.bank.describing import reference_vectors
 from edge_app.errors import TableError
 from edge_app.recognition.gallery import Gallery
 from edge_app.recognition.whitening import Probe
@@ -91,7 +90,7 @@ def _fold(collection: Collection, left_out: Flags, strangers: Flags, as_publishe
         images = np.flatnonzero(classes == index)
         views = whitening({name: collection.views(name, images) for name in collection.descriptors})
         kept = ~left_out[images]
-        references.append(reference_vectors(whitening, views.vector[kept]))
+        references.append(whitening.reference(views.vector[kept]))
         specimens.append(np.unique(collection.specimens[images[kept]], return_inverse=True)[1])
         for place in np.flatnonzero(~kept if left_out.any() else kept & strangers[index]):
             probed = (place, slice(PROBED_VIEWS))

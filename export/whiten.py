@@ -8,7 +8,7 @@ from edge_app.recognition.whitening import NOVELTY_COLUMNS, Whitening
 from export.collection import Collection
 
 DIMENSIONS = 128
-_SHRINKAGE = 0.1
+_SHRINKAGE, _NOVELTY_SHRINKAGE = 0.05, 0.1
 # A share of the spread between species is whitened away too. Otherwise every hardwood, strangers included, would lie
 # close to every other just for not being a softwood.
 _BETWEEN_SHARE = 0.05
@@ -54,7 +54,7 @@ def _novelty(total: Floats) -> Floats:
     Another kind of picture stands out where the references hardly vary at all: in the directions that matching drops.
     """
     sketch = np.random.default_rng(0).standard_normal((len(total), NOVELTY_COLUMNS)) / np.sqrt(NOVELTY_COLUMNS)
-    return np.asarray(linalg.solve_triangular(linalg.cholesky(total + _SHRINKAGE * np.eye(len(total))), sketch))
+    return np.asarray(linalg.solve_triangular(linalg.cholesky(total + _NOVELTY_SHRINKAGE * np.eye(len(total))), sketch))
 
 
 def _scatter(rows: Floats) -> Floats:

@@ -60,13 +60,8 @@ def specimen_ids(references: Sequence[Reference], hashes: Sequence[str]) -> list
     return ids
 
 
-def reference_vectors(whitening: Whitening, views: Floats) -> Floats:
-    """`[..., dimension]` from whitened `[..., view, dimension]`."""
-    return whitening.normalised(views.mean(axis=-2))
-
-
 def reference_row(reference: Reference, specimen: str, described: Described, whitening: Whitening) -> Row:
     views = whitening(described.views)
     name = reference.path.name.encode(errors="replace").decode()
-    vector = reference_vectors(whitening, views.vector)
+    vector = whitening.reference(views.vector)
     return Row(described.image, name, specimen, "", vector, views.vector[0], float(views.strangeness[0]))

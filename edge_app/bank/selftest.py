@@ -10,6 +10,7 @@ from edge_app.arrays import Floats
 from edge_app.bank.bank import Bank
 from edge_app.errors import BankError
 from edge_app.imaging.load import decode_image
+from edge_app.imaging.prepare import matched_field, side_of
 from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
 
@@ -62,7 +63,9 @@ def _check(recogniser: Recogniser, answers: KnownAnswers) -> None:
 
 
 def _vectors(recogniser: Recogniser, pictures: list[bytes]) -> Floats:
+    """Each small picture is mirrored out to the working size. Enlarged, it would be so smooth that rounding showed."""
     images = [decode_image(picture, "a known answer") for picture in pictures]
+    images = [matched_field(image, side_of(image) / recogniser.describer.side) for image in images]
     return np.stack([recogniser.scorer.gallery.whitening(recogniser.describer(image)).vector for image in images])
 
 

@@ -13,6 +13,7 @@ from edge_app.errors import BankError
 
 NOVELTY_COLUMNS = 64
 """The last columns of each projection measure strangeness, and take no part in matching."""
+_WEIGHT_AS_TAKEN = 3  # An altered copy weighs 1. Most frames are well taken, and should not pay for the others.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,11 @@ class Whitening:
         joined = np.concatenate([part[..., :-NOVELTY_COLUMNS] for part in parts], axis=-1)
         novelty = np.stack([part[..., -NOVELTY_COLUMNS:] for part in parts])
         return Probe(self.normalised(joined), np.log((novelty**2).sum(axis=-1) + 1e-12).mean(axis=0) / 2)
+
+    def reference(self, views: Floats) -> Floats:
+        """`[..., dimension]` from whitened `[..., view, dimension]`: an image, and then its altered copies."""
+        weights = np.array([_WEIGHT_AS_TAKEN, *[1] * (views.shape[-2] - 1)], np.float32)
+        return self.normalised(weights @ views / weights.sum())
 
     def normalised(self, vectors: Floats) -> Floats:
         if not self._unit_length:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from edge_app.bank.describing import reference_vectors
 from edge_app.recognition.gallery import Gallery
 from edge_app.recognition.matchers import Matchers
 from edge_app.recognition.scorer import Scorer
@@ -24,7 +23,7 @@ def run(collection: Collection, pool: Pool, seed: int) -> float:
     matchers, selector = Matchers(model.graphs()), make_selector(pool.selector, model.validation_pairs)
     whitening = fit_whitening(known, np.arange(len(known.references)), as_published=pool.as_published)
     views = whitening({name: test.views(name, np.arange(len(test.references))) for name in test.descriptors}).vector
-    references = reference_vectors(whitening, views)
+    references = whitening.reference(views)
     right = []
     for specimen in np.unique(test.specimens):
         enrolled = [(test.classes == index) & (test.specimens != specimen) for index in range(len(test.labels))]
