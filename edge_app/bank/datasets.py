@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,7 @@ import msgspec
 from edge_app import limits
 from edge_app.errors import TableError, UsageError
 from edge_app.tables import read_content, read_table, resolve_path
+from edge_app.taxonomy.slips import nearly_alike
 from edge_app.taxonomy.spelling import fold
 from edge_app.taxonomy.taxon import Kind
 from edge_app.taxonomy.taxonomy import TABLE_NAMES, Taxonomy
@@ -246,15 +248,9 @@ def _species_taken_for_specimens(references: list[Reference]) -> Iterator[str]:
 
 def _near_spellings(labels: list[str]) -> Iterable[str]:
     """Labels a letter or two apart may be a slip or two true species, so they are only reported."""
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
-    keys = [re.sub(r"^\d+ ", "", fold(label)) for label in labels]
-    for index, key in enumerate(keys):
-        near = process.extract(key, keys[:index], scorer=OSA.distance, score_cutoff=min(2, len(key) // 8))
-        for other, _, place in near:
-            if re.findall(r"\d+", key) == re.findall(r"\d+", other):
-                yield f"'{labels[place]}' and '{labels[index]}' are kept apart; if they are one species, rename one"
+    for one, other in combinations(labels, 2):
+        if nearly_alike(one, other):
+            yield f"'{one}' and '{other}' are kept apart; if they are one species, rename one"
 
 
 def _some(paths: list[Path]) -> str:

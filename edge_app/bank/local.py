@@ -7,14 +7,38 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from edge_app import limits
-from edge_app.bank.additions import enlarge
-from edge_app.bank.datasets import Reference
+from edge_app.bank.bank import Bank
+from edge_app.bank.datasets import Description, Reference
+from edge_app.bank.enlarging import Enlarger, LeaveOut
 from edge_app.bank.installed import NO_BANK, InstalledBanks
 from edge_app.bank.kept_images import kept_as
+from edge_app.bank.loading import load_taxa
 from edge_app.bank.state import Enrolment
 from edge_app.errors import BankError, UsageError
 from edge_app.files import write_durably
+from edge_app.taxonomy.slips import check_names
 from edge_app.text import printable
+
+
+def with_local(
+    bank: Bank,
+    references: Sequence[Reference],
+    taken: Description | None = None,
+    new_names: bool = False,
+    leave_out: LeaveOut | None = None,
+    folder: Path | None = None,
+) -> tuple[Bank, list[Reference]]:
+    """The enlarged bank, and the references that it lacked. Takes seconds; raises an `EndgrainError`.
+
+    `taken` is what their data set says of itself. `new_names` accepts a name that looks like a slip. `leave_out` is
+    told of each picture that cannot be taken; without it, such a picture keeps all out.
+    """
+    check_names(load_taxa(bank), dict.fromkeys(reference.label for reference in references), new_names=new_names)
+    taken = taken or Description(simulated=bank.manifest.simulated)
+    enlarged, added = Enlarger(bank, folder)(bank, references, taken, leave_out)
+    if not added:
+        raise BankError("nothing was enrolled: the bank already has these pictures, or they had to be left out")
+    return enlarged, added
 
 
 def enrol(
@@ -22,13 +46,11 @@ def enrol(
     by: str,
     home: Path | None = None,
     *,
-    field_width_mm: float | None = None,
+    taken: Description | None = None,
     new_names: bool = False,
+    leave_out: LeaveOut | None = None,
 ) -> Enrolment:
-    """Add the images to the installed bank, all or none, and keep copies. Takes seconds; raises an `EndgrainError`.
-
-    `field_width_mm` is the width of wood that they show, if known. `new_names` accepts a name that looks like a slip.
-    """
+    """Add the images to the installed bank and keep copies. The arguments are those of `with_local`."""
     by = printable(by).strip()
     if not 0 < len(by) <= limits.TEXT_CHARACTERS:
         raise UsageError(f"say who is enrolling these images, in up to {limits.TEXT_CHARACTERS} characters")
@@ -37,12 +59,8 @@ def enrol(
         state = banks.state()
         if state.active is None:
             raise BankError(NO_BANK)
-        bank = enlarge(banks.get(state.active), references, field_width_mm, new_names=new_names)
-        if bank.hash == state.active:
-            raise BankError("the bank already has all of these pictures")
-        # A growing collection is enrolled again and again. Each picture belongs to the enrolment that brought it.
-        earlier = {image for each in state.enrolments if not (each.undone or each.problem) for image in each.images}
-        new = {image: each.path for each in references if (image := kept_as(each)) not in earlier}
+        bank, added = with_local(banks.get(state.active), references, taken, new_names, leave_out, banks.folder)
+        new = {kept_as(reference): reference.path for reference in added}
         for image, path in new.items():
             write_durably(banks.folder / image.file, path.read_bytes())
         enrolment = Enrolment(
@@ -50,7 +68,8 @@ def enrol(
             by=by,
             enrolled=datetime.now(UTC),
             images=tuple(new),
-            field_width_mm=field_width_mm or bank.manifest.setup.field_width_mm,
+            simulated=bank.manifest.simulated,
+            field_width_mm=(taken and taken.field_width_mm) or bank.manifest.setup.field_width_mm,
         )
         banks.swap(replace(state, enrolments=(*state.enrolments, enrolment)), bank)
     return enrolment

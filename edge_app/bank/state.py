@@ -31,6 +31,7 @@ class Enrolment(msgspec.Struct, frozen=True, kw_only=True):
     by: str
     enrolled: datetime
     images: tuple[KeptImage, ...]
+    simulated: bool = False
     field_width_mm: float | None = None
     undone: datetime | None = None
     problem: str | None = None

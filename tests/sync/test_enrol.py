@@ -1,12 +1,14 @@
 import shutil
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from edge_app.bank import local
+from edge_app.bank import enlarging, local
 from edge_app.bank.archive import open_bank, write_bank
 from edge_app.bank.datasets import read_dataset
 from edge_app.bank.installed import InstalledBanks, bank_to_use
+from edge_app.imaging.load import encode_png
 from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
 from edge_app.simulation import STRANGERS, draw, write_sample
@@ -99,9 +101,52 @@ def test_a_slip_of_the_pen_does_not_become_a_rival_class(run, lab, first, images
     assert list(local_species()) == ["Acer sacharum"]
 
 
-def test_simulated_wood_stays_out_of_a_real_bank(run, first, dataset, tmp_path):
-    write_bank(edition(first, "real", simulated=False), tmp_path / "real.bank")
-    assert "simulated" in run(f"endgrain enrol {dataset} --bank {tmp_path}/real.bank -o {tmp_path}/out", status=2)
+@pytest.mark.parametrize(
+    ("simulated", "description", "cause"),
+    [
+        (False, "simulated = true", "of simulated wood"),
+        (True, "", "of real wood"),
+        (True, "simulated = true\nfield_width_mm = 50", "show 50 mm"),
+    ],
+)
+def test_a_data_set_of_another_kind_stays_out(run, first, dataset, tmp_path, simulated, description, cause):
+    write_bank(edition(first, "in", simulated=simulated), tmp_path / "in.bank")
+    (dataset / "dataset.toml").write_text(description)
+    assert cause in run(f"endgrain enrol {dataset} --bank {tmp_path}/in.bank -o {tmp_path}/out", status=1)
+
+
+def test_what_was_enrolled_in_practice_does_not_follow_into_a_real_bank(run, lab, first, dataset):
+    local.enrol(read_dataset(dataset).references[:1], "someone")
+    lab.publish(real := edition(first, "real", simulated=False))
+    assert "left out of this bank: these images are of simulated wood" in run(f"endgrain sync {lab.url}")
+    assert_in_use(real)
+
+
+def test_a_specimens_folder_does_not_become_a_class(run, lab, first, dataset):
+    (dataset / NEW).rename(dataset / "tree-1")
+    assert "folder above" in run(f"endgrain enrol {dataset}", status=2)
+    assert_in_use(first)
+
+
+def test_a_stray_picture_is_named_and_neither_enrolled_nor_kept(run, lab, dataset, images):
+    stray = images[0].with_name("label.png")
+    stray.write_bytes(encode_png(np.random.default_rng(0).integers(40, 220, (480, 640, 3), np.uint8)))
+    assert f"Left out: {stray}" in run(f"endgrain enrol {dataset}", status=1)
+    assert local_species()[NEW].images == len(InstalledBanks().state().enrolments[0].images) == 2
+
+
+def test_an_update_with_the_same_model_describes_no_image_again(lab, first, second, dataset, monkeypatch):
+    local.enrol(read_dataset(dataset).references, "someone")
+    enrolled = local_species()
+    lab.publish(second)
+    with monkeypatch.context() as patch:
+        patch.delattr(enlarging, "describe_reference")
+        assert lab.sync().cause is None
+    assert (bank_to_use().installation.bank, local_species()) == (second.hash, enrolled)
+    for kept in (InstalledBanks().folder / "described").iterdir():
+        kept.write_bytes(b"damaged")
+    InstalledBanks().rollback()
+    assert local_species() == enrolled
 
 
 @pytest.mark.parametrize(

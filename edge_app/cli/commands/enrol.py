@@ -11,9 +11,7 @@ from edge_app.errors import ImageError, UsageError
 from edge_app.text import printable
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from edge_app.bank.datasets import Dataset, Reference
+    from edge_app.bank.datasets import Dataset
 
 app = typer.Typer()
 
@@ -33,9 +31,7 @@ def enrol(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write a bank file; the station is untouched.")
     ] = None,
-    new_name: Annotated[
-        bool, typer.Option("--new-name", help="Accept a name that is close to one in the bank.")
-    ] = False,
+    new_name: Annotated[bool, typer.Option("--new-name", help="Accept a name that looks like a slip.")] = False,
     list_all: Annotated[bool, typer.Option("--list", help="List this station's enrolments.")] = False,
     undo: Annotated[int | None, typer.Option(metavar="NUMBER", help="Take this enrolment out again.")] = None,
 ) -> None:
@@ -54,7 +50,6 @@ def enrol(
         return
 
     from edge_app.bank import local
-    from edge_app.bank.additions import enlarge
     from edge_app.bank.archive import write_bank
     from edge_app.bank.selftest import self_test
 
@@ -68,16 +63,20 @@ def enrol(
         warn(f"Note: {note}")
     if dataset.tables:
         warn(f"Note: {', '.join(dataset.tables)} left unread: names and listings come from the laboratory's bank")
-    if dataset.simulated and not base.manifest.simulated:
-        raise UsageError("these images are of simulated wood, and the bank is of real wood")
-    references = _usable(dataset.references)
+    left_out: list[str] = []
+
+    def leave_out(cause: str) -> None:
+        left_out.append(cause)
+        warn(f"Left out: {cause}")
+
+    taken = dataset if species is None else None
     if output:
-        enlarged = enlarge(base, references, dataset.field_width_mm, new_names=new_name)
+        enlarged, _ = local.with_local(base, dataset.references, taken, new_name, leave_out)
         write_bank(enlarged, output)
         say(f"Wrote {output}.")
     else:
         enrolment = local.enrol(
-            references, by or getpass.getuser(), field_width_mm=dataset.field_width_mm, new_names=new_name
+            dataset.references, by or getpass.getuser(), taken=taken, new_names=new_name, leave_out=leave_out
         )
         enlarged = bank_to_use().bank
         say(f"Enrolled. To take it out again: endgrain enrol --undo {enrolment.number}")
@@ -86,10 +85,8 @@ def enrol(
         if each != before.get(each.label):
             change = f"was {before[each.label].images} images" if each.label in before else "new"
             say(f"  {each.label}: images {each.images}, specimens {each.specimens} ({change})")
-    if len(references) < len(dataset.references):
-        raise ImageError(
-            f"{len(dataset.references) - len(references)} of the pictures had to be left out, as noted above"
-        )
+    if left_out:
+        raise ImageError("some pictures had to be left out, as noted above")
 
 
 def _dataset(paths: list[Path], species: str | None, specimen: str | None) -> "Dataset":
@@ -105,21 +102,3 @@ def _dataset(paths: list[Path], species: str | None, specimen: str | None) -> "D
     if len(paths) > 1 or specimen or paths[0].suffix.lower() in IMAGE_SUFFIXES:
         raise UsageError("give one data set, or image files with --species NAME")
     return read_dataset(paths[0])
-
-
-def _usable(references: "Sequence[Reference]") -> "list[Reference]":
-    """One bad picture does not keep the others out."""
-    from edge_app.imaging.load import load_image
-    from edge_app.imaging.quality import assess
-
-    usable = []
-    for reference in references:
-        try:
-            if hint := assess(load_image(reference.path)).hint:
-                raise ImageError(f"{reference.path}: {hint}")
-            usable.append(reference)
-        except ImageError as error:
-            warn(f"Left out: {error}")
-    if not usable:
-        raise ImageError("none of the pictures can be a reference")
-    return usable
