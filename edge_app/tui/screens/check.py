@@ -20,7 +20,6 @@ class CheckScreen(CameraPage[None]):
 
     def on_mount(self) -> None:
         last = self.station.status().check
-        self._banner.show(None)
         self._use(last.entry.block if last else self.shell.hands.known_block)
 
     def heading(self) -> str:
@@ -52,12 +51,21 @@ class CheckScreen(CameraPage[None]):
 
     def _use(self, block: str | None) -> None:
         if block:
-            self._block, self._result = block, None
-            self._banner.show(None)
+            self._block = block
             self.shell.hands.place(block)
-            self.refresh_panel()
+        self._forget_result()
+
+    def failed(self, error: Exception) -> None:
+        super().failed(error)
+        self.shell.hands.another_spot()  # The station may have asked for one.
+
+    def _forget_result(self) -> None:
+        self._result = None
+        self._banner.show(None)
+        self.refresh_panel()
 
     def _check(self) -> None:
+        self._forget_result()
         self.attempt(lambda: self.station.check(self._block), self._show)
         self.viewfinder.show_hint(_("Identifying…"), STRONG)
 
