@@ -17,7 +17,6 @@ import joblib
 import msgspec
 import numpy as np
 import platformdirs
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 import edge_app
@@ -59,7 +58,7 @@ def with_progress(items: Iterable[Item], total: int, title: str) -> Iterator[Ite
         yield item
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # joblib hashes what it sends to Dask, and waits for ever if it cannot
 class Extraction:
     """A recipe that can be sent to a worker."""
 
@@ -69,9 +68,7 @@ class Extraction:
     seed: int
 
     def describer(self) -> Describer:
-        # Images run side by side instead, and a worker's number of threads must not change the last digits.
-        cv2.setNumThreads(1)
-        threadpool_limits(1)
+        cv2.setNumThreads(1)  # images run side by side instead
         return Describer(self.extractors, self.graphs.__getitem__)
 
     def __call__(self, references: Sequence[Reference]) -> list[Described | ImageError]:

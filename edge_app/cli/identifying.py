@@ -18,6 +18,7 @@ class FileJudge:
         """`usual` fills in whatever an item does not declare."""
         self._recogniser = Recogniser(in_use.bank)
         self._recogniser.taxa.resolve(usual)  # a declaration past the limits is a wrong call, not each file's fault
+        self._in_use = in_use
         self._unsigned = in_use.unsigned
         self._usual = usual
         self._field_width_mm = field_width_mm
@@ -38,7 +39,7 @@ class FileJudge:
 
         from edge_app.recording import record_files
 
-        bank = self._recogniser.bank
+        bank = self._in_use
         return finding, record_files(bank, captures, paths, declaration, finding, name=item.specimen or "").sequence
 
 

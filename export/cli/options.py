@@ -82,7 +82,7 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[None]:
         # The matrices are too small to gain from threads, and their number would change the last digits of a bank.
         stack.enter_context(threadpool_limits(1))
         if scheduler is None:
-            stack.enter_context(joblib.parallel_config(n_jobs=jobs or -1))
+            stack.enter_context(joblib.parallel_config("loky", n_jobs=jobs or -1, inner_max_num_threads=1))
         else:
             try:
                 from distributed import Client

@@ -1,0 +1,111 @@
+"""`endgrain identify`, as scripts rely on it."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from edge_app.bank.practice import practice_bank_path
+from edge_app.simulation import draw
+from tests.cli.running import identify, run
+
+OAK, PINE = "Quercus alba", "Pinus sylvestris"
+BANK = ("--bank", practice_bank_path())
+QUIET = (*BANK, "--json", "--no-log")
+MAIN = "from edge_app.cli.main import main; main()"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pictures")
+    for name, key in {"oak": (OAK, 50, 0), "oak2": (OAK, 50, 1), "pine": (PINE, 50, 0)}.items():
+        Image.fromarray(draw(*key)[..., ::-1]).save(folder / f"{name}.png", compress_level=1)
+    Image.new("RGB", (640, 480)).save(folder / "dark.png")
+    (folder / "cut.png").write_bytes((folder / "oak.png").read_bytes()[:50_000])
+    return folder
+
+
+def test_every_key_comes_in_input_order_and_nothing_is_written(folder, home):
+    pine, dark, oak = identify(*(folder / f"{name}.png" for name in ("pine", "dark", "oak")), *QUIET).objects()
+    for result in (pine, dark, oak):
+        assert set(result) >= {"outcome", "candidates", "rank", "claim", "advice", "reason", "selected"}
+        assert (result["claim"], result["record"], result["simulated"]) == (None, None, True)
+    assert (dark["outcome"], dark["advice"], dark["candidates"], dark["rank"]) == ("retake", "retake", [], None)
+    assert pine["candidates"][0]["group"] == "softwood"
+    expected = {"label": OAK, "name": OAK, "genus": "Quercus", "family": "Fagaceae", "group": "hardwood", "cites": None}
+    assert oak["candidates"][0].items() >= expected.items()
+    probabilities = [each["probability"] for each in oak["candidates"]]
+    assert len(probabilities) == 5 and probabilities == sorted(probabilities, reverse=True)
+    assert sum(oak["selected"].values()) == pytest.approx(1, abs=0.01)
+    assert not home.exists()
+
+
+def test_a_batch_fuses_specimens_and_outlives_bad_files(folder):
+    rows = ["path,declared,specimen", f"oak.png,{OAK},A", "cut.png,,", "gone.png,,", f"pine.png,{OAK},", "oak2.png,,A"]
+    (batch := folder / "batch.csv").write_text("\n".join(rows))
+    oak, cut, gone, pine = identify("--batch", batch, *QUIET, status=1).objects()
+    assert (oak["specimen"], oak["captures"], oak["claim"]) == ("A", 2, "consistent")
+    assert (cut["outcome"], gone["outcome"], cut["candidates"]) == ("error", "error", [])
+    assert "cut.png" in cut["reason"] and "gone.png" in gone["reason"]
+    assert pine["claim"] in ("inconsistent", "inconclusive") and pine["advice"] != "no_action"
+
+
+def test_findings_are_logged_and_shown_with_their_taxonomy(folder):
+    from edge_app.cli.main import main
+
+    shown = identify(folder / "oak.png", *BANK).out
+    assert all(words in shown for words in (f"{OAK} (Quercus, Fagaceae, hardwood)", "SIMULATED", "saved as record"))
+    assert OAK in run(main, "log", "list").out
+
+
+def test_each_format_gives_the_same_finding(folder, tmp_path):
+    with Image.open(folder / "oak.png") as picture:
+        picture.save(jpeg := tmp_path / "chêne scié.JPG", quality=95)
+    files = [tmp_path / f"oak.{suffix}" for suffix in ("png", "TIF", "bmp", "webp")]
+    with Image.open(jpeg) as picture:
+        for file in files:
+            picture.save(file, lossless=True, method=0)
+    first, *others = (result | {"paths": None} for result in identify(jpeg, *files, *QUIET).objects())
+    assert first["candidates"][0]["label"] == OAK and others == [first] * 4
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (BANK, 2, "at least one image"),
+        (("a.png", "--field-width", "0"), 2, "above zero"),
+        (("a.png", "--colour"), 2, "No such option"),
+        (("a.png",), 1, "no bank is installed"),
+        (("a.png", "--bank", __file__), 1, "not a bank"),
+        (("--batch", "gone.csv", *BANK), 1, "gone.csv"),
+    ],
+)
+def test_a_failed_call_prints_only_its_cause(arguments, status, cause):
+    printed = identify(*arguments, "--json", status=status)
+    assert printed.out == "" and cause in printed.err
+
+
+def test_a_closed_pipe_ends_it_quietly(folder):
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-c", MAIN, "identify", folder / "oak.png", *QUIET]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, timeout=120)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
+@pytest.mark.parametrize(("package", "command"), [("edge_app", "identify"), ("export", "update")])
+def test_help_loads_no_heavy_library(package, command):
+    block = "import sys; sys.modules.update(numpy=None, cv2=None, onnxruntime=None)"
+    script = f"{block}; from {package}.cli.main import app; app()"
+    done = subprocess.run([sys.executable, "-c", script, command, "--help"], capture_output=True, timeout=120)
+    assert done.returncode == 0 and b"Usage" in done.stdout, done.stderr
+
+
+def test_the_laboratorys_command_says_what_to_install(monkeypatch):
+    from export.cli.main import main
+
+    monkeypatch.setitem(sys.modules, "sklearn", None)
+    assert "pip install '.[lab]'" in run(main, "build", "woods", "-o", "woods.bank", status=2).err

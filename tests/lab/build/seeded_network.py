@@ -1,0 +1,51 @@
+"""Random weights in the shapes of timm's mobilenetv3_large_100, as far as the backbone goes, and a picture."""
+
+import numpy as np
+
+# Channels inside and out, the kernel's side, and channels in the squeeze.
+BLOCKS = {
+    "1.0": (64, 24, 3, 0),
+    "1.1": (72, 24, 3, 0),
+    "2.0": (72, 40, 5, 24),
+    "2.1": (120, 40, 5, 32),
+    "2.2": (120, 40, 5, 32),
+    "3.0": (240, 80, 3, 0),
+    "3.1": (200, 80, 3, 0),
+    "3.2": (184, 80, 3, 0),
+    "3.3": (184, 80, 3, 0),
+    "4.0": (480, 112, 3, 120),
+    "4.1": (672, 112, 3, 168),
+}
+
+
+def seeded_weights():
+    random, weights = np.random.RandomState(0), {}  # the one generator whose stream NumPy never changes
+
+    def layer(name, norm, outputs, inputs, side=1):
+        shape = (outputs, inputs, side, side)
+        weights[f"{name}.weight"] = random.normal(0, (1.5 / np.prod(shape[1:])) ** 0.5, shape)
+        weights[f"{norm or name}.bias"] = random.normal(0, 0.2, outputs)
+        if norm:
+            weights[f"{norm}.weight"], weights[f"{norm}.running_var"] = random.uniform(0.5, 1.5, (2, outputs))
+            weights[f"{norm}.running_mean"] = random.normal(0, 0.2, outputs)
+
+    layer("conv_stem", "bn1", 16, 3, 3)
+    layer("blocks.0.0.conv_dw", "blocks.0.0.bn1", 16, 1, 3)
+    layer("blocks.0.0.conv_pw", "blocks.0.0.bn2", 16, 16)
+    channels = 16
+    for block, (inside, out, side, squeezed) in BLOCKS.items():
+        name = f"blocks.{block}"
+        layer(f"{name}.conv_pw", f"{name}.bn1", inside, channels)
+        layer(f"{name}.conv_dw", f"{name}.bn2", inside, 1, side)
+        layer(f"{name}.conv_pwl", f"{name}.bn3", out, inside)
+        if squeezed:
+            layer(f"{name}.se.conv_reduce", None, squeezed, inside)
+            layer(f"{name}.se.conv_expand", None, inside, squeezed)
+        channels = out
+    layer("blocks.5.0.conv_pw", "blocks.5.0.bn1", 672, channels)
+    return {name: values.astype(np.float32) for name, values in weights.items()}
+
+
+def seeded_picture():
+    """An odd side and an even one, which strides and padding treat differently."""
+    return np.random.RandomState(1).normal(size=(1, 3, 75, 96)).astype(np.float32)
