@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from edge_app.bank.bank import Bank
+from edge_app.bank.installed import BankInUse
 from edge_app.bank.store import BankStore
 from edge_app.config import load_settings
 from edge_app.errors import LogError
@@ -70,23 +71,26 @@ class Recorder:
             self._keep(shot)
 
     def save_finding(
-        self, board: Board, bank: Bank, declaration: Declaration, finding: Finding, *, setup_trusted: bool
+        self, board: Board, in_use: BankInUse, declaration: Declaration, finding: Finding, *, setup_trusted: bool
     ) -> Record[Judgement]:
+        bank, published = in_use.bank, in_use.installation.bank if in_use.installation else None
         self._keep_evidence(bank, board.shots)
         with self._log.writing(on_duty(self._log.last_shift())) as writer:
             specimen = board.sequence or writer.add(Specimen(board.name), board.consignment).sequence
             captures = tuple(shot.sequence or self._add(writer, shot, specimen) for shot in board.shots)
-            judgement = Judgement.of(finding, bank, captures, declaration, setup_trusted=setup_trusted)
+            judgement = Judgement.of(
+                finding, bank, captures, declaration, setup_trusted=setup_trusted, published_bank=published
+            )
             record = writer.add(judgement, specimen)
         board.sequence = specimen
         for shot, sequence in zip(board.shots, captures, strict=True):
             shot.sequence = sequence
         return record
 
-    def save_check(self, shot: Shot, bank: Bank, check: Check) -> Record[Check]:
-        self._keep_evidence(bank, [shot])
+    def save_check(self, shots: Sequence[Shot], bank: Bank, check: Check) -> Record[Check]:
+        self._keep_evidence(bank, shots)
         with self._log.writing(on_duty(self._log.last_shift())) as writer:
-            captures = (self._add(writer, shot, None),)
+            captures = tuple(self._add(writer, shot, None) for shot in shots)
             return writer.add(Check(check.block, check.passed, check.finding, captures, check.reason))
 
     def _keep_evidence(self, bank: Bank, shots: Sequence[Shot]) -> None:
@@ -105,7 +109,7 @@ class Recorder:
 
 
 def record_files(
-    bank: Bank,
+    bank: BankInUse,
     captures: Sequence[Capture],
     sources: Sequence[str | Path],
     declaration: Declaration,

@@ -2,15 +2,19 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from edge_app.bank.bank import Bank
 from edge_app.bank.installed import BankInUse, InstalledBanks, bank_to_use
 from edge_app.bank.practice import practice_bank_path
 from edge_app.cameras.driver import Driver
 from edge_app.errors import EndgrainError
+from edge_app.recognition.finding import Capture, Declaration, Finding
 from edge_app.recognition.recogniser import Recogniser
 from edge_app.station.refusal import Refusal
 from edge_app.taxonomy import BankTaxa
@@ -58,6 +62,10 @@ class LoadedBank:
             return _days_since(datetime.fromisoformat(self.cites_date).replace(tzinfo=UTC))
         except ValueError:  # A laboratory's own table may be dated in words.
             return None
+
+    def judge(self, captures: Sequence[Capture], declaration: Declaration, *, trusted: bool) -> Finding:
+        finding = self.recogniser.recognise(captures, declaration, setup_trusted=trusted)
+        return replace(finding, unsigned=self.source.unsigned)
 
     def misfit(self, driver: Driver) -> Message | None:
         """Why it cannot judge this camera's pictures. A replay may show either kind of wood."""

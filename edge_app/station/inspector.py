@@ -3,16 +3,16 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-import msgspec
-
 from edge_app import limits
 from edge_app.arrays import Image
 from edge_app.errors import EndgrainError
-from edge_app.recognition.finding import Capture, Claim, Declaration, Finding, Outcome
+from edge_app.imaging.quality import assess
+from edge_app.recognition.finding import Capture, Declaration, Finding, Outcome
 from edge_app.recording import Board, Recorder, Shot
 from edge_app.records.entries import Check, Judgement, Record
 from edge_app.records.log import Log
 from edge_app.station.banks import LoadedBank
+from edge_app.station.check import Trial
 from edge_app.station.refusal import Refusal
 from edge_app.text import Message
 
@@ -56,6 +56,7 @@ class Inspector:
         self._log = log
         self._recorder = Recorder(log)
         self._beside = ThreadPoolExecutor(1, "keep")
+        self._trial: Trial | None = None
 
     def close(self) -> None:
         self._beside.shutdown()
@@ -71,7 +72,7 @@ class Inspector:
         board.shots.append(shot)
         record = not_saved = None
         try:
-            record = self._recorder.save_finding(board, bank.bank, declaration, finding, setup_trusted=trusted)
+            record = self._recorder.save_finding(board, bank.source, declaration, finding, setup_trusted=trusted)
         except (EndgrainError, OSError) as error:
             not_saved = _not_saved(error)
         return Inspection(
@@ -86,23 +87,22 @@ class Inspector:
             spots=len(board.shots),
         )
 
-    def check(self, block: str, shot: Shot, bank: LoadedBank) -> CheckResult:
-        """The set-up passes if the block would be cleared as what it is. An unusable picture settles nothing."""
-        finding = self._recognise([shot], bank, Declaration((block,)), trusted=True)
+    def check(self, block: str, shot: Shot, bank: LoadedBank, *, drawn: bool) -> CheckResult:
+        """Raises `Refusal` while it takes another picture to settle it: the next call adds that to the same check."""
+        trial = self._trial if self._trial and self._trial.goes_on(block) else Trial(block)
+        if hint := assess(shot.capture.image).hint:
+            raise Refusal(hint)
+        captures = [each.capture for each in (*trial.shots, shot)]
+        finding = bank.judge(captures, Declaration((block,)), trusted=True)
         if finding.outcome is Outcome.RETAKE:
             raise Refusal(finding.reason)
-        passed = finding.claim is Claim.CONSISTENT
-        reason = (
-            Message("The block was recognised as {block}: the set-up is sound.", {"block": block})
-            if passed
-            else Message(
-                "The block was not recognised as {block}. Check magnification, focus and light, then check again.",
-                {"block": block},
-            )
-        )
+        trial.shots.append(shot)
+        self._trial = trial
+        passed, reason = trial.settle(finding, self._log, drawn=drawn)
+        self._trial = None
         not_saved = None
         try:
-            self._recorder.save_check(shot, bank.bank, Check(block, passed, finding, reason=reason))
+            self._recorder.save_check(trial.shots, bank.bank, Check(block, passed, finding, reason=reason))
         except (EndgrainError, OSError) as error:
             not_saved = _not_saved(error)
         image = shot.capture.image
@@ -126,9 +126,9 @@ class Inspector:
     def _recognise(self, shots: list[Shot], bank: LoadedBank, declaration: Declaration, trusted: bool) -> Finding:
         bank.taxa.resolve(declaration)  # Refuse a declaration past the limits before storing anything.
         keeping = self._beside.submit(self._recorder.keep_ahead, shots[-1])
-        finding = bank.recogniser.recognise([shot.capture for shot in shots], declaration, setup_trusted=trusted)
+        finding = bank.judge([shot.capture for shot in shots], declaration, trusted=trusted)
         keeping.result()
-        return msgspec.structs.replace(finding, unsigned=bank.source.unsigned)
+        return finding
 
 
 def _not_saved(error: Exception) -> Message:

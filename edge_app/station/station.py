@@ -190,13 +190,13 @@ class Station:
             return writer.add(Correction(reason, replacement), entry)
 
     def check(self, block: str) -> CheckResult:
-        """Test the set-up on a block of a known species. `status().check` remembers the block."""
+        """Test the set-up on a block of a known species. A `Refusal` may ask for another picture of it first."""
         bank = self._bank_for_camera()
         if not bank.taxa.resolve(Declaration((block,))).matches:
             raise Refusal(Message("{taxon} is not in this bank.", {"taxon": block}))
         shot = self._microscope.shoot()
         with self._turn():
-            result = self._inspector.check(block, shot, bank)
+            result = self._inspector.check(block, shot, bank, drawn=self.driver.simulated)
             if not (result.passed or result.saved):
                 self._standing.note_unsaved_failure()
             self._board = None
@@ -251,6 +251,7 @@ class Station:
                 bank_fits=bank is not None and misfit is None,
                 sync=read_status(),
                 space=read_space(self.log),
+                unprotected=self.driver.live and self.settings.backup.folder is None,
                 clock_synchronised=clock_synchronised(),
                 temperature_celsius=read_temperature(),
             )

@@ -35,6 +35,8 @@ class Status(Standing):
     sync: SyncStatus
     space: Space | None
     """None if the disk does not answer."""
+    unprotected: bool
+    """A real camera's records have no backup folder."""
     clock_synchronised: bool | None
     temperature_celsius: float | None
 
@@ -59,6 +61,7 @@ class Status(Standing):
                 (cites_age or 0) > OLD_CITES_DAYS,
                 Message("The CITES table is over three years old: ask for a new bank."),
             ),
+            (self.unprotected, Message("The records have no backup: set backup.folder in the settings.")),
         )
         return [message for flagged, message in applies if flagged and message]
 

@@ -77,3 +77,10 @@ def test_a_hot_station_says_so(station, tmp_path, monkeypatch):
     station.refresh()
     assert station.status().temperature_celsius == 84.5
     assert any("hot" in str(problem) for problem in station.status().problems)
+
+
+def test_a_real_camera_without_a_backup_is_warned_of(tmp_path):
+    for folder in (None, tmp_path):
+        set_setting("backup.folder", folder)
+        with closing(Station("usb")) as station:
+            assert any("no backup" in str(problem) for problem in station.status().problems) == (folder is None)

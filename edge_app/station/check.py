@@ -1,0 +1,109 @@
+"""The check on a known block: is it still recognised, and is its marked spot as large and as sharp as it was?
+
+Recognition alone is no test of magnification, since a bank is made to bear some zoom. So the first picture that passes
+after each calibration is the mark that later checks are measured against.
+"""
+
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from edge_app.arrays import Image
+from edge_app.errors import LogError
+from edge_app.imaging.overlap import keypoints, overlap_groups
+from edge_app.imaging.quality import assess
+from edge_app.recognition.finding import Claim, Finding
+from edge_app.recording import Shot
+from edge_app.records.cases import folded
+from edge_app.records.entries import Check
+from edge_app.records.history import History
+from edge_app.station.refusal import Refusal
+from edge_app.text import Message
+
+MOST_SPOTS = 3
+MOST_ZOOM = 1.1
+LEAST_FOCUS = 0.7
+"""As a share of the marked spot's."""
+PATIENCE_SECONDS = 300
+
+
+@dataclass
+class Trial:
+    """The spots shown for one check so far."""
+
+    block: str
+    shots: list[Shot] = field(default_factory=list)
+    mark_seen: bool = False
+    began: float = field(default_factory=time.monotonic)
+
+    def goes_on(self, block: str) -> bool:
+        return block == self.block and time.monotonic() - self.began < PATIENCE_SECONDS
+
+    def settle(self, finding: Finding, log: History, *, drawn: bool) -> tuple[bool, Message]:
+        """Whether it passed, and why. Raises `Refusal` to ask for another picture. `drawn` wood needs no lens."""
+        block = {"block": self.block}
+        mark = None if drawn else _marked_spot(log, self.block, self.shots[-1])
+        image = self.shots[-1].capture.image
+        if mark is not None and (zoom := _zoom(mark, image)):
+            if not 1 / MOST_ZOOM <= zoom <= MOST_ZOOM:
+                return False, Message(
+                    "The magnification has changed by {change}. Set it back, or calibrate the scale again.",
+                    {"change": f"{zoom - 1:+.0%}"},
+                )
+            if assess(image).focus < LEAST_FOCUS * assess(mark).focus:
+                return False, Message("The marked spot is less sharp than it was. Refocus, then check again.")
+            self.mark_seen = True
+        recognised, mark_unseen = finding.claim is Claim.CONSISTENT, mark is not None and not self.mark_seen
+        if len(self.shots) < MOST_SPOTS and (recognised or finding.another_spot):
+            if mark_unseen:
+                raise Refusal(Message("Not settled yet: show the marked spot of the block and check again."))
+            if not recognised:
+                raise Refusal(Message("Not settled yet: show another spot of the block and check again."))
+        if not recognised:
+            return False, Message(
+                "The block was not recognised as {block}. Check magnification, focus and light, then check again.",
+                block,
+            )
+        if mark_unseen:
+            return False, Message(
+                "The marked spot was not seen. If the block or the magnification is new, calibrate the scale again."
+            )
+        if mark is None and not drawn:
+            return True, Message(
+                "The block was recognised as {block}. Mark this spot: later checks measure the magnification on it.",
+                block,
+            )
+        return True, Message("The block was recognised as {block}: the set-up is sound.", block)
+
+
+def _marked_spot(log: History, block: str, now: Shot) -> Image | None:
+    """The oldest picture still kept that passed at this camera's present scale, so that small changes cannot add up."""
+    oldest = None
+    with suppress(LogError):  # A failing card must not stop a check.
+        record = log.last_check()
+        while record:
+            check = record.entry
+            if check.passed and check.captures:
+                then = log.record(check.captures[-1]).entry
+                if then.camera == now.camera and then.field_width_mm != now.capture.field_width_mm:
+                    break
+                if then.camera == now.camera and folded(check.block) == folded(block) and log.images.has(then.image):
+                    oldest = then.image
+            record = log.last(Check, before=record.sequence)
+        return log.images.load(oldest) if oldest else None
+    return None
+
+
+def _zoom(before: Image, now: Image) -> float | None:
+    """How many times larger the wood looks now, if the two pictures share some."""
+    first, second = keypoints(before), keypoints(now)
+    if overlap_groups([first, second]) != [0, 0]:
+        return None
+    matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(first.descriptors, second.descriptors)
+    source, target = np.array([(first.points[m.queryIdx], second.points[m.trainIdx]) for m in matches]).swapaxes(0, 1)
+    placement, _ = cv2.estimateAffinePartial2D(source.copy(), target.copy(), ransacReprojThreshold=2, maxIters=20_000)
+    return None if placement is None else math.hypot(*placement[0, :2])
