@@ -53,6 +53,8 @@ class Driver(ABC):
     """What to say when it is."""
     simulated = False
     field_width_mm: float | None = None
+    rerun = False
+    """A replay has come round to what was captured before, which must not be captured again unasked."""
 
     @abstractmethod
     def open(self) -> None: ...

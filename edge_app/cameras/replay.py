@@ -46,6 +46,7 @@ class PictureReplay(Driver):
     def captured(self) -> CameraSettings:
         """An unreadable file fails its own capture, so that it is neither passed over in silence nor in the way."""
         self._position += 1
+        self.rerun = self._position >= len(self._files)
         self._shown = None
         if self._problem:
             raise absent(Message("This picture cannot be replayed: {cause}", {"cause": str(self._problem)}))
@@ -69,6 +70,7 @@ class VideoReplay(Driver):
         self.name = f"replay:{path}"
         self._path = path.absolute()  # FFmpeg would take a relative name with a colon for an address.
         self._video = cv2.VideoCapture()
+        self._furthest_captured = -1
 
     def open(self) -> None:
         if not self._video.open(str(self._path), cv2.CAP_FFMPEG):
@@ -84,6 +86,7 @@ class VideoReplay(Driver):
             self.open()
             if not self._video.grab():
                 raise self._unreadable()
+        self.rerun = self._frame_number() <= self._furthest_captured
         return self._due
 
     def retrieve(self) -> Image:
@@ -93,10 +96,14 @@ class VideoReplay(Driver):
         return image
 
     def captured(self) -> CameraSettings:
-        return {"file": str(self._path), "frame": int(self._video.get(cv2.CAP_PROP_POS_FRAMES)) - 1}
+        self._furthest_captured = max(self._furthest_captured, self._frame_number())
+        return {"file": str(self._path), "frame": self._frame_number()}
 
     def close(self) -> None:
         self._video.release()
+
+    def _frame_number(self) -> int:
+        return int(self._video.get(cv2.CAP_PROP_POS_FRAMES)) - 1
 
     def _unreadable(self) -> CameraFault:
         return absent(Message("{file} cannot be read as a video.", {"file": str(self._path)}))

@@ -57,7 +57,7 @@ class Microscope:
         frame = self.feed.latest()
         with self._scene_lock:
             before, self._seen = self._seen, frame
-            if frame is None or frame is before:
+            if frame is None or frame is before or self.driver.rerun:
                 return False
             if before is None:
                 self._recall_last_capture(frame.camera)

@@ -67,6 +67,7 @@ def test_a_video_plays_in_order_and_starts_again(tmp_path, home):
         for _ in range(8):
             frame = feed.capture()
             assert colour_of(frame) == (40 + 40 * frame.settings["frame"], 100, 20)
+        wait_for(lambda: feed.driver.rerun)
 
 
 def test_a_file_that_is_no_video(tmp_path, home):

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from edge_app import limits, recording
+from edge_app.bank.practice import practice_bank_path
 from edge_app.bank.store import BankStore
 from edge_app.errors import UsageError
+from edge_app.imaging.load import encode_png
 from edge_app.recognition.finding import Capture, Claim, Declaration
 from edge_app.records.entries import Decision
 from edge_app.records.verify import verify_log
@@ -186,13 +188,14 @@ def test_threads_each_get_their_own_board(station):
     assert [station.log.case(each.specimen).finding.candidates[0].label for each in found] == [OAK, PINE] * 2
 
 
-def test_a_scene_fires_once_and_not_again_after_a_restart(station):
-    def stays_quiet(station):
-        first = wait_for(station.preview).number
-        fired = []
-        wait_for(lambda: fired.append(station.new_scene()) or station.preview().number > first + 12)
-        return not any(fired)
+def stays_quiet(station):
+    first = wait_for(station.preview).number
+    fired = []
+    wait_for(lambda: fired.append(station.new_scene()) or station.preview().number > first + 12)
+    return not any(fired)
 
+
+def test_a_scene_fires_once_and_not_again_after_a_restart(station):
     wait_for(station.new_scene)
     station.capture()
     assert stays_quiet(station)
@@ -210,7 +213,17 @@ def test_files_are_recorded_outside_the_open_consignment(station):
     station.open_consignment(papers(OAK))
     bank, captures = station.status().bank, [Capture(wood(PINE))]
     finding = bank.recogniser.recognise(captures)
-    record = recording.record_files(bank.bank, captures, ["pine \udce9.png"], Declaration(), finding, name="log 7")
+    record = recording.record_files(bank.source, captures, ["pine \udce9.png"], Declaration(), finding, name="log 7")
     case = station.log.case(record.parent)
     assert (case.consignment, case.finding, case.specimen.entry.name) == (None, finding, "log 7")
     assert record.officer == "A. Silva"
+
+
+def test_a_replay_is_not_captured_unasked_a_second_time_round(tmp_path):
+    for species in (OAK, PINE):
+        (tmp_path / f"{species}.png").write_bytes(encode_png(wood(species)))
+    with Station(str(tmp_path), practice_bank_path()) as station:
+        for _ in range(2):
+            wait_for(station.new_scene)
+            station.capture()
+        assert stays_quiet(station)
