@@ -12,9 +12,9 @@ from edge_app import limits
 from edge_app.errors import UsageError
 from edge_app.files import write_durably
 from edge_app.home import station_home
+from edge_app.locale import LANGUAGES
 
 FORMAT = 1
-LANGUAGES = ("en", "es", "pt", "fr")
 TEMPLATE = Path(__file__).with_name("settings.toml")
 
 Text: TypeAlias = Annotated[str, msgspec.Meta(max_length=limits.TEXT_CHARACTERS)]
@@ -107,7 +107,7 @@ def ensure_settings_file() -> Path:
 def set_setting(key: str, value: str | float | bool | Path | None) -> Settings:
     """Store one value, such as `camera.width`, keeping the file's comments. None restores the default.
 
-    Raises `UsageError`, and leaves the file alone, if the result would not load.
+    Raises `UsageError`, and leaves the file alone, if the result would not load. A password makes the file private.
     """
     import tomlkit
 
@@ -123,7 +123,8 @@ def set_setting(key: str, value: str | float | bool | Path | None) -> Settings:
         table[name] = str(value) if isinstance(value, Path) else value
     text = tomlkit.dumps(document)
     settings = _parse(text)
-    write_durably(path, text.encode(), mode=path.stat().st_mode & 0o777)
+    has_password = "@" in f"{settings.sync.source} {settings.sync.proxy}"
+    write_durably(path, text.encode(), mode=path.stat().st_mode & (0o700 if has_password else 0o777))
     return settings
 
 

@@ -97,3 +97,9 @@ def test_a_wrong_value_is_not_stored():
     with pytest.raises(UsageError, match=r"camera\.width"):
         set_setting("camera.width", -1)
     assert settings_path().read_text() == TEMPLATE.read_text()
+
+
+@pytest.mark.parametrize("key", ["sync.source", "sync.proxy"])
+def test_a_password_makes_the_file_private(key):
+    set_setting(key, "https://station:secret@banks.example.org")
+    assert settings_path().stat().st_mode & 0o077 == 0

@@ -33,7 +33,7 @@ def sync(
     from edge_app.bank.releases import channel_target
     from edge_app.bank.sync import update
     from edge_app.bank.sync.fetchers import is_url
-    from edge_app.config import ensure_settings_file, load_settings, set_setting
+    from edge_app.config import load_settings, set_setting
 
     if not trust and (fingerprint is not None or replace_trust):
         raise UsageError("--fingerprint and --replace-trust go with --trust ROOT_FILE")
@@ -48,9 +48,6 @@ def sync(
     if trust:
         _trust(trust, fingerprint, replace_trust)
     if trust or save:
-        if "@" in f"{source} {proxy}":  # a password, which other users of this machine must not read
-            path = ensure_settings_file()
-            path.chmod(path.stat().st_mode & 0o770)
         for name, value in given.items():
             set_setting(f"sync.{name}", value)
     status = update.sync(settings, progress=_show_progress)
