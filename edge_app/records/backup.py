@@ -9,14 +9,16 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from edge_app.bank.installed import InstalledBanks
 from edge_app.bank.store import BankStore
-from edge_app.errors import BankError, LogError
+from edge_app.errors import BankError, EndgrainError, LogError
 from edge_app.files import make_folder, write_durably
 from edge_app.limits import MEGABYTE
 from edge_app.records.bundle import Bundle, write_bundle
 from edge_app.records.cases import Query
 from edge_app.records.chain import Head, Span
 from edge_app.records.copies import Copy, copy_folder, piece_path, pieces_in
+from edge_app.records.enrolments import back_up_enrolments, restore_enrolments
 from edge_app.records.entries import Archival, Restoration, Specimen, storable
 from edge_app.records.keys import public_pem
 from edge_app.records.listing import import_links
@@ -44,19 +46,23 @@ def require_other_disk(log: Log, drive: Path) -> None:
         raise LogError(f"{drive} is on the station's own disk: is the drive mounted?")
 
 
-def back_up(log: Log, banks: BankStore, drive: Path) -> Copied:
-    """Copy the entries, images and banks that the drive lacks, and read them back."""
+def back_up(log: Log, banks: InstalledBanks, drive: Path) -> Copied:
+    """Copy the entries, images, banks and enrolments that the drive lacks, and read them back."""
     if not drive.is_dir():
         raise LogError(f"there is no folder {drive}: is the drive mounted?")
     copied = Copied(copy_folder(drive, log.key.public))
     try:
         make_folder(copied.folder)
         with FileLock(log.folder / "copying.lock"):
-            for left_by_a_kill in copied.folder.glob(".*.partial"):
+            for left_by_a_kill in copied.folder.rglob(".*.partial"):
                 left_by_a_kill.unlink()
             _copy_entries(log, copied)
             copied.problems += _copy_banks(log.cited_banks(), banks, BankStore(copied.folder))
             write_durably(copied.folder / "station.pem", public_pem(log.key.public))
+            try:
+                copied.problems += back_up_enrolments(banks, log.key, copied.folder)
+            except BankError as error:  # must not keep an archive from freeing a full card
+                copied.problems.append(f"local enrolments were not backed up: {error}")
     except OSError as error:
         raise LogError(f"cannot write to {drive}: {error.strerror}") from error
     return copied
@@ -68,7 +74,7 @@ def backed_up_head(log: Log, drive: Path) -> Head:
     return Bundle(pieces[max(pieces)]).index.last if pieces else Head()
 
 
-def archive(log: Log, banks: BankStore, drive: Path, keep_since: datetime | None = None) -> Copied:
+def archive(log: Log, banks: InstalledBanks, drive: Path, keep_since: datetime | None = None) -> Copied:
     """Back up, then delete from the station the images that the drive gives back whole. Entries always stay."""
     through = _last_to_archive(log, keep_since)
     copied = back_up(log, banks, drive)
@@ -93,7 +99,9 @@ def archive(log: Log, banks: BankStore, drive: Path, keep_since: datetime | None
     return copied
 
 
-def restore(log: Log, banks: BankStore, copy: Copy, keys: Collection[str], *, despite_faults: bool = False) -> Verdict:
+def restore(
+    log: Log, banks: InstalledBanks, copy: Copy, keys: Collection[str], *, despite_faults: bool = False
+) -> Verdict:
     """Fill an empty log from a backup, all or nothing. The chain goes on under this station's own key."""
     _require_empty(log)
     if not copy.path.is_dir():
@@ -113,6 +121,10 @@ def restore(log: Log, banks: BankStore, copy: Copy, keys: Collection[str], *, de
         writer.head = max(log.head(), writer.head, key=lambda head: head.sequence)
         earlier = {copy.index.key, *copy.index.earlier_keys} - {log.key.public}
         writer.add(Restoration(tuple(sorted(earlier)), storable(str(copy.path.absolute()))))
+    try:
+        verdict.faults += restore_enrolments(copy.path, copy.index.key, banks)
+    except EndgrainError as error:
+        verdict.faults.append(f"local enrolments were not restored: {error}")
     return verdict
 
 

@@ -103,11 +103,6 @@ class History:
     def last_check(self) -> Record[Check] | None:
         return self.last(Check)
 
-    def setup_trusted(self) -> bool:
-        """False from a failed check until one passes."""
-        check = self.last_check()
-        return check is None or check.entry.passed
-
     def archived(self) -> Callable[[int, str], bool]:
         """A test of whether a capture's image, given by sequence number and hash, has gone to an archive."""
         readable = filter(None, map(Link.record_if_readable, self.links_of_kind(Archival)))

@@ -1,7 +1,9 @@
 """The pictures that were judged: PNG files named by their SHA-256, so that `sha256sum` can check them too."""
 
 import hashlib
+import time
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +12,8 @@ from edge_app.files import write_durably
 
 if TYPE_CHECKING:
     from edge_app.arrays import Image
+
+ABANDONED_SECONDS = 3600
 
 
 class Images(ABC):
@@ -64,4 +68,13 @@ class ImageFolder(Images):
             write_durably(self.path(digest), content)
         except OSError as error:
             raise LogError(f"cannot save the picture in {self.folder}: {error.strerror}") from error
+        _sweep(self.path(digest).parent)
         return digest
+
+
+def _sweep(folder: Path) -> None:
+    """Remove what killed writers left. Writers take no lock, so only age tells those from a write under way."""
+    with suppress(OSError):
+        for partial in folder.glob(".*.partial"):
+            if abs(time.time() - partial.stat().st_mtime) > ABANDONED_SECONDS:
+                partial.unlink()

@@ -1,6 +1,6 @@
 import pytest
 
-from edge_app.bank.store import BankStore
+from edge_app.bank.installed import InstalledBanks
 from edge_app.errors import LogError
 from edge_app.records import backup
 from edge_app.records.backup import archive, back_up, restore
@@ -13,7 +13,7 @@ from tests.records.making import add_board, add_consignment, image_of, rewrite_z
 
 @pytest.fixture
 def banks():
-    return BankStore()
+    return InstalledBanks()
 
 
 @pytest.fixture

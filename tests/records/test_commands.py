@@ -134,3 +134,8 @@ def test_the_report_says_when_its_records_do_not_verify(log, endgrain):
     tamper(log, "UPDATE entries SET body = replace(body, '00123', '00124')")
     endgrain("report", "BL-1")
     assert "do not verify: entry 7 has been altered" in Path("report-3.html").read_text()
+
+
+def test_no_backup_folder_is_an_error_except_to_the_timer(endgrain):
+    assert "backup.folder" in endgrain("backup", status=2)
+    assert "backup.folder" in endgrain("backup", "--if-set")

@@ -1,3 +1,4 @@
+import os
 import sqlite3
 import stat
 from datetime import UTC, datetime, timedelta
@@ -11,13 +12,11 @@ from edge_app.records import clock, database
 from edge_app.records.cases import Query
 from edge_app.records.entries import (
     Captured,
-    Check,
     Closing,
     Consignment,
     Correction,
     Decision,
     Judgement,
-    Shift,
     Specimen,
 )
 from edge_app.records.log import Log
@@ -92,14 +91,14 @@ def test_an_unusable_picture_does_not_hide_the_finding_before_it(log):
     assert found(log, claim=Claim.INCONSISTENT) == [board]
 
 
-def test_the_set_up_is_distrusted_from_a_failed_check_until_one_passes(log):
-    assert log.setup_trusted()
-    log.append(Check("Cedrela", passed=False), shift=SHIFT)
-    log.append(Shift("Officer 2"), shift=None)
-    assert not log.setup_trusted()
-    assert log.last_shift().officer == "Officer 2"
-    log.append(Check("Cedrela", passed=True), shift=SHIFT)
-    assert log.setup_trusted()
+def test_what_a_killed_writer_left_is_removed_but_not_a_write_under_way(log):
+    folder = log.images.path(log.images.keep_png(b"picture")).parent
+    abandoned, under_way = folder / ".1.partial", folder / ".2.partial"
+    abandoned.touch()
+    under_way.touch()
+    os.utime(abandoned, (0, 0))
+    log.images.keep_png(b"picture")
+    assert list(folder.glob(".*")) == [under_way]
 
 
 def test_search_ignores_case_accents_and_punctuation(log):

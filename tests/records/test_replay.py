@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from edge_app.bank.installed import InstalledBanks
 from edge_app.bank.practice import practice_bank_path
 from edge_app.bank.store import BankStore
 from edge_app.recognition.finding import Capture, Claim, Declaration
@@ -48,7 +49,7 @@ def test_an_archive_replays_reports_and_restores_on_another_machine(log, endgrai
     endgrain("key", "santos.pem")
     endgrain("export", "all.zip")
     add_consignment(log, "BL-2")
-    assert archive(log, BankStore(), drive).problems == []
+    assert archive(log, InstalledBanks(), drive).problems == []
     assert "has been archived" in endgrain("replay", 2, status=1)
 
     monkeypatch.setenv("ENDGRAIN_HOME", str(tmp_path / "elsewhere"))

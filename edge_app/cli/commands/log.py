@@ -209,20 +209,25 @@ def backup(
     same_disk: Annotated[
         bool, typer.Option("--same-disk", help="Allow a folder on this disk, which something else copies away.")
     ] = False,
+    if_set: Annotated[bool, typer.Option("--if-set", help="For a timer: having no folder set is no failure.")] = False,
 ) -> None:
-    """Copy new entries, images and banks to another disk."""
-    from edge_app.bank.store import BankStore
+    """Copy new entries, images, banks and enrolments to another disk."""
+    from edge_app.bank.installed import InstalledBanks
     from edge_app.config import load_settings, settings_path
     from edge_app.records.backup import back_up, require_other_disk
     from edge_app.records.opening import open_log
 
     folder = folder or load_settings().backup.folder
     if folder is None:
-        raise UsageError(f"nothing was backed up: give a folder, or set backup.folder in {settings_path()}")
+        lack = f"nothing was backed up: give a folder, or set backup.folder in {settings_path()}"
+        if not if_set:
+            raise UsageError(lack)
+        warn(lack)
+        return
     with open_log() as log:
         if not same_disk:
             require_other_disk(log, folder)
-        _tell(back_up(log, BankStore(), folder))
+        _tell(back_up(log, InstalledBanks(), folder))
 
 
 @app.command()
@@ -233,7 +238,7 @@ def archive(
     ] = 0,
 ) -> None:
     """Copy the records to a drive, read them back, then free the space that their images take here."""
-    from edge_app.bank.store import BankStore
+    from edge_app.bank.installed import InstalledBanks
     from edge_app.limits import MEGABYTE
     from edge_app.records import backup
     from edge_app.records.opening import open_log
@@ -241,7 +246,7 @@ def archive(
     with open_log() as log:
         backup.require_other_disk(log, folder)
         since = datetime.now(UTC) - timedelta(days=keep_days) if keep_days else None
-        copied = backup.archive(log, BankStore(), folder, since)
+        copied = backup.archive(log, InstalledBanks(), folder, since)
     say(f"Freed {copied.freed_bytes / MEGABYTE:.1f} MB by moving {copied.freed_images} images. Keep the drive safe.")
     _tell(copied)
 
@@ -255,7 +260,7 @@ def restore(
     ] = False,
 ) -> None:
     """Fill a new station's empty log from a backup. Without --key, the backup's own key is believed."""
-    from edge_app.bank.store import BankStore
+    from edge_app.bank.installed import InstalledBanks
     from edge_app.records import backup
     from edge_app.records.copies import Copy
     from edge_app.records.keys import fingerprint, read_public_keys
@@ -264,7 +269,7 @@ def restore(
     copy = Copy(folder)
     with open_log() as log:
         trusted = read_public_keys(keys) if keys else {copy.index.key}
-        verdict = backup.restore(log, BankStore(), copy, trusted, despite_faults=despite_faults)
+        verdict = backup.restore(log, InstalledBanks(), copy, trusted, despite_faults=despite_faults)
         say(f"Restored {verdict.entries} entries of {copy.index.station}, signed by {fingerprint(copy.index.key)}.")
         say(f"This station signs as {fingerprint(log.key.public)}: give the laboratory its key (endgrain log key).")
     _fail_on(verdict.faults)
