@@ -64,7 +64,7 @@ build_release() {
     # System packages are visible because picamera2 and lgpio come only from apt.
     "$root/usr/bin/python3" -m venv --clear --system-site-packages "$environment"
     if ! "$environment/bin/python" -m pip install --only-binary :all: -c "$work/constraints.txt" "$work" ||
-        ! ORT_DISABLE_TELEMETRY=1 "$environment/bin/python" -I -c 'import cv2, onnxruntime, edge_app.station'; then
+        ! "$environment/bin/python" -I -c 'import edge_app.station, cv2, onnxruntime'; then
         rm -rf "$environment"
         fail "the new version could not be installed, for the reason above. Whatever ran before still runs."
     fi

@@ -2,9 +2,11 @@ import re
 import shlex
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from typer.testing import CliRunner
 
 from edge_app.cli.main import app
@@ -34,3 +36,11 @@ def test_exposure_is_at_most_three(service):
 def test_each_runs_a_command_that_exists(service):
     command = re.search("^ExecStart=/usr/bin/env endgrain (.*)", (FOLDER / service).read_text(), re.MULTILINE)
     assert CliRunner().invoke(app, [*shlex.split(command[1]), "--help"]).exit_code == 0
+
+
+@pytest.mark.parametrize("constraints", sorted(FOLDER.glob("constraints-*.txt")), ids=lambda path: path.stem)
+def test_every_dependency_is_pinned_to_a_version_that_the_project_accepts(constraints):
+    pins = dict(re.findall("(?m)^(.+)==(.+)", constraints.read_text()))
+    project = tomllib.loads((FOLDER.parent / "pyproject.toml").read_text())["project"]
+    for needed in map(Requirement, project["dependencies"]):
+        assert pins[needed.name] in needed.specifier, needed
