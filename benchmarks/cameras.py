@@ -4,34 +4,31 @@ The USB driver and the feed are the real ones. In the device's place, MJPG frame
 decodes those that are retrieved, as its V4L2 backend does. The kernel's share of the work is therefore left out.
 """
 
-import statistics
-import tempfile
 import time
-from pathlib import Path
+from collections.abc import Iterator
+from functools import partial
 from unittest.mock import patch
 
 import cv2
 import numpy as np
 
-from edge_app import simulation
+from benchmarks.inputs import LIVE, Inputs, still_scene
+from benchmarks.report import Row
+from benchmarks.timing import mean, once, share_of_a_core
 from edge_app.arrays import Image
-from edge_app.cameras.driver import DEFAULT_SIZE
 from edge_app.cameras.feed import Feed
 from edge_app.cameras.usb import UsbCamera
+from edge_app.imaging.load import encode_jpeg
 
 PERIOD = 1 / 30
-SECONDS = 5
+SECONDS = 2
 
 
 class MjpgDevice:
     """As much of `cv2.VideoCapture` as the driver uses."""
 
-    def __init__(self) -> None:
-        wood = cv2.resize(simulation.draw(simulation.PRACTICE_SPECIES[0], 0, 0), DEFAULT_SIZE)
-        noise = np.random.default_rng(0).integers(0, 6, (31, *wood.shape), np.uint8)
-        self._frames = [
-            cv2.imencode(".jpg", cv2.add(wood, grain), [cv2.IMWRITE_JPEG_QUALITY, 85])[1] for grain in noise
-        ]
+    def __init__(self, frames: list[Image]) -> None:
+        self._frames = [np.frombuffer(encode_jpeg(frame, 85), np.uint8) for frame in frames]
         self._number = 0
 
     def open(self, *_: object) -> bool:
@@ -52,38 +49,23 @@ class MjpgDevice:
         return True, cv2.imdecode(self._frames[self._number % len(self._frames)], cv2.IMREAD_COLOR)
 
 
-def share_of_a_core(feed: Feed, looks_a_second: float) -> float:
-    cpu, start = time.process_time(), time.monotonic()
-    while time.monotonic() - start < SECONDS:
-        if looks_a_second:
-            feed.latest()
-        time.sleep(1 / (looks_a_second or 1))
-    return (time.process_time() - cpu) / (time.monotonic() - start)
+def cameras(inputs: Inputs) -> Iterator[Row]:
+    """A USB camera at 1280×960, with a stand-in for the device: the kernel's work is left out."""
+    folder, device = inputs.scratch(), partial(MjpgDevice, still_scene(inputs.frame(LIVE), 31))
+    (node := folder / "video0").touch()
+    with patch("cv2.VideoCapture", device), Feed(UsbCamera(str(node)), folder) as feed:
+        feed.capture()
+        yield Row("nobody looking", f"{share_of_a_core(partial(time.sleep, 0.5), SECONDS):.1%} of a core")
+        for viewer, rate in (("the service", 5), ("a preview", 10), ("every frame", 60)):
+            share = share_of_a_core(partial(_look, feed, rate), SECONDS)
+            yield Row(f"{rate} looks a second ({viewer})", f"{share:.1%} of a core")
+        waits = []
+        for pause in np.linspace(0.1, 0.1 + PERIOD, 10):
+            time.sleep(pause)
+            waits.append(once(feed.capture))
+        yield Row("wait for a fresh frame", mean(waits))
 
 
-def capture_wait(feed: Feed, pause: float) -> float:
-    time.sleep(pause)
-    start = time.monotonic()
-    feed.capture()
-    return time.monotonic() - start
-
-
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, patch("cv2.VideoCapture", MjpgDevice):
-        (node := Path(folder) / "video0").touch()
-        with Feed(UsbCamera(str(node)), Path(folder)) as feed:
-            feed.capture()
-            print(f"{DEFAULT_SIZE[0]}×{DEFAULT_SIZE[1]} MJPG at 30 frames a second")
-            for label, rate in (
-                ("idle", 0),
-                ("service, 5 looks a second", 5),
-                ("preview, 10", 10),
-                ("every frame", 60),
-            ):
-                print(f"{label:<28}{share_of_a_core(feed, rate):6.1%} of one core")
-            waits = [capture_wait(feed, pause) for pause in np.linspace(0.1, 0.1 + PERIOD, 20)]
-            print(f"{'wait for a capture':<28}{statistics.median(waits) * 1000:4.0f} ms, median")
-
-
-if __name__ == "__main__":
-    main()
+def _look(feed: Feed, rate: int) -> None:
+    feed.latest()
+    time.sleep(1 / rate)

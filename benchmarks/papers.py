@@ -4,13 +4,10 @@ No current OpenCV wheel has SURF. `--oracle PYTHON` names an interpreter with op
 in which stock SURF and MSER-SURF are then timed. Without it, those two are left out of both totals.
 """
 
-import argparse
 import subprocess
-import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -18,15 +15,15 @@ from scipy.signal import convolve2d
 from skimage.feature import graycomatrix, graycoprops, local_binary_pattern
 from skl2onnx import to_onnx
 from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
 
+from benchmarks.inputs import Inputs
+from benchmarks.report import Row, Target
+from benchmarks.timing import by_turns, duration, repeated
 from edge_app.arrays import Floats, Image
 from edge_app.bank.graphs import open_graph
 from edge_app.descriptors import gabor, glcm, lbp, lpq, lpq_top, mser_surf, sift, surf
-from edge_app.imaging.load import encode_png, load_image
+from edge_app.imaging.load import encode_png
 from edge_app.recognition.matchers import Matchers
-from edge_app.simulation import PRACTICE_SPECIES
-from edge_app.simulation.wood import draw
 from export.backbone import IR_VERSION, OPSET
 from export.svm_graph import matcher_graph
 from export.train import MOST_TRAINING_PAIRS, Matcher
@@ -39,18 +36,9 @@ grey = cv2.imdecode(numpy.frombuffer(sys.stdin.buffer.read(), numpy.uint8), cv2.
 surf = lambda: cv2.xfeatures2d.SURF_create(extended=True).detectAndCompute(grey, None)
 mser_surf = lambda: cv2.xfeatures2d.SURF_create().compute(grey, cv2.MSER_create().detect(grey))
 for work in surf, mser_surf:
-    print(min(timeit.repeat(work, timer=time.process_time, repeat=3, number=1)))
+    work()
+    print(timeit.timeit(work, timer=time.process_time, number=1))
 """
-
-
-def seconds(work: Callable[[], object]) -> float:
-    """The least processor time of three tries."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def stock_gabor(grey: Image) -> list[float]:
@@ -91,8 +79,9 @@ def stock_sift(grey: Image) -> Floats:
     return np.asarray(np.var(cv2.SIFT.create().detectAndCompute(grey, None)[1], axis=0))
 
 
-def time_descriptors(grey: Image, oracle: Path | None) -> dict[str, tuple[float, float]]:
-    """Our seconds and the stock seconds."""
+def papers(inputs: Inputs) -> Iterator[Row]:
+    """The 2015 paper's descriptors at 1024×768 and its matchers, beside stock libraries. CPU time on one thread."""
+    grey = cv2.cvtColor(inputs.frame(), cv2.COLOR_BGR2GRAY)
     pairs: dict[str, tuple[Callable[[Image], object], Callable[[Image], object]]] = {
         "Gabor": (gabor.extract, stock_gabor),
         "SIFT": (sift.extract, stock_sift),
@@ -102,17 +91,25 @@ def time_descriptors(grey: Image, oracle: Path | None) -> dict[str, tuple[float,
         "GLCM": (glcm.extract, stock_glcm),
     }
     times = {
-        name: (seconds(partial(ours, grey)), seconds(partial(stock, grey))) for name, (ours, stock) in pairs.items()
+        name: [timing.cpu for timing in by_turns(partial(ours, grey), partial(stock, grey), rounds=1)]
+        for name, (ours, stock) in pairs.items()
     }
-    if oracle:
-        printed = subprocess.check_output([oracle, "-c", STOCK_SURF], input=encode_png(grey)).split()
+    if inputs.oracle:
+        printed = subprocess.check_output([inputs.oracle, "-c", STOCK_SURF], input=encode_png(grey)).split()
         for name, module, stock in zip(("SURF", "MSER-SURF"), (surf, mser_surf), printed, strict=True):
-            times[name] = seconds(partial(module.extract, grey)), float(stock)
-    total = "all ten (target 3×)" if oracle else "eight, without SURF"
-    return times | {total: (sum(ours for ours, _ in times.values()), sum(stock for _, stock in times.values()))}
+            times[name] = [repeated(partial(module.extract, grey), 1).cpu, float(stock)]
+    yield from (_row(name, *pair) for name, pair in times.items())
+    totals = np.sum(list(times.values()), axis=0)
+    yield _row("all ten", *totals, times_as_fast=3) if inputs.oracle else _row("eight; all ten need --oracle", *totals)
+    yield _row("matching 2,000 pairs", *_time_matching(), times_as_fast=15)
 
 
-def time_matching(pairs: int = 2000) -> tuple[float, float]:
+def _row(work: str, ours: float, stock: float, times_as_fast: float | None = None) -> Row:
+    target = Target(stock / ours, times_as_fast, "{:.1f}×", at_least=True) if times_as_fast else None
+    return Row(work, duration(ours), f"stock {duration(stock)}, {stock / ours:.1f}× as long", target)
+
+
+def _time_matching(pairs: int = 2000) -> tuple[float, float]:
     """Our seconds and the stock seconds for ten SVMs of the descriptors' sizes, after checking that both agree."""
     random = np.random.default_rng(0)
     ours = stock = 0.0
@@ -126,25 +123,6 @@ def time_matching(pairs: int = 2000) -> tuple[float, float]:
         graph.ir_version = IR_VERSION
         session = partial(open_graph(graph.SerializeToString()).run, None, {"X": differences})
         np.testing.assert_allclose(np.abs(matcher()[0]), np.abs(session()[1][:, 0]), atol=1e-3)
-        ours, stock = ours + seconds(matcher), stock + seconds(session)
+        timings = by_turns(matcher, session, rounds=2)
+        ours, stock = ours + timings[0].cpu, stock + timings[1].cpu
     return ours, stock
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--image", type=Path, help="a picture to use in place of simulated wood")
-    parser.add_argument("--oracle", type=Path, metavar="PYTHON")
-    arguments = parser.parse_args()
-    image = load_image(arguments.image) if arguments.image else draw(PRACTICE_SPECIES[0], 0, 0)
-    grey = cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (1024, 768))
-    cv2.setNumThreads(1)
-    with threadpool_limits(1):
-        times = time_descriptors(grey, arguments.oracle)
-        times["matching 2,000 pairs (target 15×)"] = time_matching()
-    print(f"{'CPU ms, one thread, 1024×768':<36}{'endgrain':>10}{'stock':>10}{'ratio':>8}")
-    for name, (ours, stock) in times.items():
-        print(f"{name:<36}{1000 * ours:>10.1f}{1000 * stock:>10.1f}{stock / ours:>7.1f}×")
-
-
-if __name__ == "__main__":
-    main()

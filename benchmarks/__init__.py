@@ -1,0 +1,1 @@
+"""Each feature timed through each interface, beside its peer in the same run: `python -m benchmarks --help`."""
