@@ -10,7 +10,6 @@ from edge_app.arrays import Floats
 from edge_app.bank.bank import Bank
 from edge_app.errors import BankError
 from edge_app.imaging.load import decode_image
-from edge_app.imaging.prepare import matched_field, side_of
 from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
 
@@ -23,7 +22,7 @@ class KnownAnswers(msgspec.Struct, frozen=True):
     """Each picture, described and whitened."""
     log_odds: list[list[float]]
     """`[descriptor, pair]`, for those vectors against the first of them."""
-    vector_tolerance: float = 0.15
+    vector_tolerance: float = 0.1
     """A share of each descriptor's length. Processors and releases of OpenCV round differently."""
     log_odds_tolerance: float = 0.01
 
@@ -63,9 +62,7 @@ def _check(recogniser: Recogniser, answers: KnownAnswers) -> None:
 
 
 def _vectors(recogniser: Recogniser, pictures: list[bytes]) -> Floats:
-    """Each small picture is mirrored out to the working size. Enlarged, it would be so smooth that rounding showed."""
     images = [decode_image(picture, "a known answer") for picture in pictures]
-    images = [matched_field(image, side_of(image) / recogniser.describer.side) for image in images]
     return np.stack([recogniser.scorer.gallery.whitening(recogniser.describer(image)).vector for image in images])
 
 

@@ -48,8 +48,12 @@ def matched_field(image: Image, field_ratio: float) -> Image:
 def turned(image: Image, degrees: float, zoom: float = 1.0, interpolation: int = cv2.INTER_LINEAR) -> Image:
     """Turned about its centre, with the corners filled by mirroring."""
     height, width = image.shape[:2]
-    turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, zoom)
-    return cv2.warpAffine(image, turn, (width, height), flags=interpolation, borderMode=cv2.BORDER_REFLECT)
+    back = cv2.getRotationMatrix2D((width / 2, height / 2), -degrees, 1 / zoom).astype(np.float32)
+    columns, rows = np.arange(width, dtype=np.float32), np.arange(height, dtype=np.float32)[:, None]
+    across, down = (line[0] * columns + (line[1] * rows + line[2]) for line in back)
+    # OpenCV 4 and 5 round `warpAffine` differently, which LPQ and LBP notice. With fixed-point maps they agree.
+    whole, fraction = cv2.convertMaps(across, down, cv2.CV_16SC2)
+    return cv2.remap(image, whole, fraction, interpolation, borderMode=cv2.BORDER_REFLECT)
 
 
 def upright(image: Image) -> Image:
@@ -64,7 +68,7 @@ def upright(image: Image) -> Image:
     weight = disc / (cv2.magnitude(across, down) + 1e-3)  # so that one crack does not decide
     across_share, down_share = across * weight, down * weight
     angle = math.atan2(2 * np.vdot(across_share, down), np.vdot(across_share, across) - np.vdot(down_share, down)) / 2
-    return turned(image, math.degrees(angle))
+    return turned(image, round(math.degrees(angle), 1))  # rounded, so that every processor turns it alike
 
 
 def evenly_lit(image: Image) -> Floats:
