@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from edge_app.bank.bank import Bank
 from edge_app.bank.installed import BankInUse, InstalledBanks, bank_to_use
 from edge_app.bank.practice import practice_bank_path
+from edge_app.bank.selftest import self_test
 from edge_app.cameras.driver import Driver
 from edge_app.errors import EndgrainError
 from edge_app.recognition.finding import Capture, Declaration, Finding
@@ -32,6 +33,9 @@ class LoadedBank:
 
     @classmethod
     def of(cls, source: BankInUse) -> "LoadedBank":
+        """A real bank is tested at each start, since an upgrade may have changed what its descriptors compute."""
+        if not source.bank.manifest.simulated:
+            self_test(source.bank)
         return cls(source, Recogniser(source.bank))
 
     @property

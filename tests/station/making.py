@@ -29,7 +29,7 @@ def altered(bank, **changes):
 
 
 def install(bank):
-    """As `InstalledBanks.install`, less the self-test, which other tests pay for."""
+    """As `InstalledBanks.install`, less the self-test."""
     banks = InstalledBanks()
     installation = Installation(bank=bank.hash, installed=datetime.now(UTC), release=None)
     with banks.writing():

@@ -9,6 +9,7 @@ from edge_app.imaging.load import encode_png
 from edge_app.station import Refusal, Station
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, PINE, altered, install, wood
+from tests.sync.laboratory import with_other_answers
 
 
 @pytest.fixture
@@ -54,6 +55,12 @@ def test_a_bank_that_will_not_load_leaves_the_last_one_working(station, home, pr
     assert station.capture().finding.bank == practice_bank.hash
     station.refresh()
     assert "state.json is damaged" in str(station.status().bank_problem)
+
+
+def test_a_bank_that_no_longer_computes_as_it_did_judges_nothing(picture, practice_bank):
+    install(with_other_answers(altered(practice_bank, simulated=False)))
+    with Station(picture) as station, pytest.raises(Refusal, match="fails its self-test"):
+        station.capture()
 
 
 def test_the_practice_bank_is_refused_with_a_real_camera():
