@@ -63,7 +63,7 @@ def _model(study: Study, whitening: Whitening, parts: NewParts) -> Model:
 
 
 def _species(collection: Collection, index: int, whitening: Whitening, parts: NewParts) -> Species:
-    images = np.flatnonzero(collection.classes == index)
+    images = np.flatnonzero(collection.classes == index).tolist()
     rows = [
         reference_row(
             collection.references[image], collection.specimen_ids[image], collection.described[image], whitening

@@ -58,7 +58,7 @@ class Collection:
 
     def specimen_counts(self, among: Flags) -> Integers:
         """For each class, as a bank of these images would count them."""
-        members = (np.flatnonzero(among & (self.classes == index)) for index in range(len(self.labels)))
+        members = (np.flatnonzero(among & (self.classes == index)).tolist() for index in range(len(self.labels)))
         return np.array([count_specimens(self.specimen_ids[image] for image in images) for images in members])
 
 

@@ -31,7 +31,8 @@ from edge_app.files import write_durably
 
 _CHUNK = 12  # Images a task: enough to outweigh sending the network to a worker and loading it there.
 _LEAST_STEP = 2 * _CHUNK
-Item, Result = TypeVar("Item"), TypeVar("Result")  # fmt: skip
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def default_cache() -> Path:

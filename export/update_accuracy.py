@@ -45,7 +45,7 @@ def measure_again(old: Bank, new: Bank) -> Accuracy | None:
     before = _measure(old, measured if len(measured) > 1 else old_tables, carried, "Measuring the old bank")
 
     figures: dict[str, Any] = {
-        name: _no_better(*(getattr(each, name) for each in (carried, before, after)), sign=1 if higher else -1)
+        name: _no_better(getattr(carried, name), getattr(before, name), getattr(after, name), 1 if higher else -1)
         for name, higher in HIGHER_IS_BETTER.items()
         if getattr(after, name) is not None
     }

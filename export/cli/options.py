@@ -89,7 +89,7 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[None]:
             except ImportError as error:
                 raise UsageError("--scheduler needs Dask. In the source folder: pip install '.[cluster]'") from error
             try:
-                stack.enter_context(Client(scheduler, timeout=SCHEDULER_SECONDS))
+                stack.enter_context(Client(scheduler, timeout=SCHEDULER_SECONDS))  # type: ignore[no-untyped-call]
             except (OSError, ValueError) as error:
                 raise EndgrainError(f"no Dask scheduler answers at {scheduler}: {error}") from error
             stack.enter_context(joblib.parallel_config(backend="dask", n_jobs=-1))
