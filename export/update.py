@@ -5,8 +5,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from edge_app import limits
-from edge_app.bank.additions import _refuse_slips
 from edge_app.bank.bank import Bank, NewParts
 from edge_app.bank.datasets import Dataset
 from edge_app.bank.enrolment import Revision
@@ -14,6 +12,7 @@ from edge_app.bank.loading import load_taxa
 from edge_app.bank.selftest import self_test
 from edge_app.errors import UsageError
 from edge_app.taxonomy import Taxonomy, cites
+from edge_app.taxonomy.slips import check_names
 from edge_app.taxonomy.spelling import fold
 from export.collection import usable_images
 from export.extraction import Extraction
@@ -47,11 +46,7 @@ class Update:
         self._credit = bank.manifest.credit
 
     def check_names(self, names: Sequence[str], *, new_names: bool) -> None:
-        for name in names:
-            if not fold(name) or len(name) > limits.TEXT_CHARACTERS or not " ".join(name.split()).isprintable():
-                raise UsageError(f"{name[:80]!r} is not a name that a species can have")
-        if not new_names:
-            _refuse_slips(self._named, names)
+        check_names(load_taxa(self._named), names, new_names=new_names)
 
     def remove(self, chosen: Chosen) -> None:
         self._revision.remove(chosen.label, chosen.images)
