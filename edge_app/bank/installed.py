@@ -80,12 +80,16 @@ class InstalledBanks(BankStore):
         _prove(bank)
         with self.writing():
             state = self.state()
+            if not release:
+                _refuse_withdrawn(state, bank.hash)
             installation = Installation(bank=bank.hash, installed=datetime.now(UTC), release=release)
             # After a rollback, "the bank before" is the one that was in use, not the one that was given up.
             earlier = sorted(state.history, key=lambda each: each == state.current)
             history = (*(each for each in earlier if each.bank != bank.hash), installation)
             state = replace(state, current=installation, history=history)
             if release:
+                # What another channel withdrew stays withdrawn.
+                withdrawn = tuple(sorted({*state.withdrawn, *withdrawn} - {bank.hash}))
                 state = replace(state, latest=release, withdrawn=withdrawn)
             self._store(bank)
             return self.rebuild(state)
@@ -134,9 +138,13 @@ def _previous(state: State) -> Installation:
     raise BankError("there is no earlier bank to return to" + (" that has not been withdrawn" if earlier else ""))
 
 
-def _installed(state: State, bank_hash: str) -> Installation:
+def _refuse_withdrawn(state: State, bank_hash: str) -> None:
     if bank_hash in state.withdrawn:
         raise BankError(f"the laboratory has withdrawn the bank {bank_hash[:12]}")
+
+
+def _installed(state: State, bank_hash: str) -> Installation:
+    _refuse_withdrawn(state, bank_hash)
     for installation in state.history:
         if installation.bank == bank_hash:
             return installation

@@ -88,9 +88,13 @@ def test_a_withdrawal_reaches_the_station_and_cannot_be_rolled_back(lab, first, 
         lab.sync()
     assert_in_use(first)
     assert not any("parts" in path for path in lab.requests)
+    lab.publish(first, "trial")
+    lab.sync(channel="trial")
     for target in (None, second.hash[:8]):
         with pytest.raises(BankError, match="withdrawn"):
             InstalledBanks().rollback(target)
+    with pytest.raises(BankError, match="withdrawn"):
+        InstalledBanks().install(second)
 
 
 def test_an_unsigned_copy_of_the_release_becomes_signed_at_the_next_sync(lab, first):
