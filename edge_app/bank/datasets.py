@@ -16,6 +16,7 @@ import msgspec
 from edge_app import limits
 from edge_app.errors import TableError, UsageError
 from edge_app.tables import read_content, read_table, resolve_path
+from edge_app.taxonomy import cites
 from edge_app.taxonomy.slips import nearly_alike
 from edge_app.taxonomy.spelling import fold
 from edge_app.taxonomy.taxon import Kind
@@ -78,14 +79,19 @@ def read_dataset(path: Path, specimen_pattern: str | None = None) -> Dataset:
     if is_folder:
         notes += _species_taken_for_specimens(references)
     notes += _near_spellings(sorted({reference.label for reference in references}))
+    tables = {
+        file.name.lower(): read_content(file)
+        for file in _entries(folder)
+        if file.name.lower() in TABLE_NAMES and file != path
+    }
+    if cites.TABLE in tables:
+        shipped = Taxonomy.shipped()
+        if dropped := shipped.merged(tables).cites.missing(shipped.cites):
+            notes.append(f"{cites.TABLE} replaces all listings, and does not list {', '.join(dropped)}")
     return Dataset(
         references=tuple(sorted(references, key=lambda reference: (reference.label, reference.path))),
         notes=tuple(notes),
-        tables={
-            file.name.lower(): read_content(file)
-            for file in _entries(folder)
-            if file.name.lower() in TABLE_NAMES and file != path
-        },
+        tables=tables,
         **msgspec.structs.asdict(_description(folder / DESCRIPTION_FILE)),
     )
 

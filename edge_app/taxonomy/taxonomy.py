@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from datetime import date
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 from edge_app.errors import TableError
@@ -16,6 +17,12 @@ from edge_app.taxonomy.taxon import Kind, Taxon, group_of
 
 _LAYOUTS = COLUMNS | {cites.TABLE: cites.COLUMNS}
 TABLE_NAMES = tuple(_LAYOUTS)
+_SEVERAL = {
+    "genera.csv": ("genus",),
+    "synonyms.csv": ("name", "synonyms"),
+    "groups.csv": ("members",),
+    "trade-names.csv": ("name", "taxa"),
+}
 _SHIPPED = Path(__file__).with_name("data")
 
 
@@ -85,6 +92,10 @@ class Taxonomy:
         """Find a table's faults in the laboratory, not at the checkpoint."""
         for index in ("families", "wood_groups", "accepted"):
             getattr(self.names, index)
+        for name, columns in _SEVERAL.items():
+            for row, column in product(self._rows(name), columns):
+                if "," in row[column]:  # only the first name would be read
+                    raise row.error(f"the '{column}' cell has a comma: part several names with ';' and omit authors")
         for name, column in (("groups.csv", "members"), ("trade-names.csv", "taxa")):
             for row in self._rows(name):
                 row.need("name")

@@ -122,3 +122,11 @@ def test_a_data_set_without_images_says_what_is_expected(root):
         read_dataset(root)
     with pytest.raises(TableError, match="cannot be read"):
         read_dataset(root / "absent")
+
+
+def test_listings_that_a_data_sets_own_table_drops_are_named(tmp_path):
+    (tmp_path / "Ulmus rubra").mkdir()
+    (tmp_path / "Ulmus rubra" / "1.jpg").touch()
+    (tmp_path / "cites.csv").write_text("taxon,appendix,date,source\nDalbegia,II,2026-06-01,ours\n")
+    (note,) = read_dataset(tmp_path).notes
+    assert "does not list Dalbergia nigra" in note

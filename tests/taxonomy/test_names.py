@@ -106,6 +106,7 @@ def test_a_data_sets_tables_prevail_and_travel_in_the_bank():
         ("genera.csv", b"genus,family,group\nAus,Aceae,conifer\n", "genera.csv, line 2: .*hardwood or softwood"),
         ("genera.csv", b"genus,family\nAus,\n", "line 2: the 'family' cell is empty"),
         ("groups.csv", b"name,members\nPicea,Picea\n", "among its own members"),
+        ("groups.csv", b"name;members\nelms;Ulmus rubra, Ulmus alata\n", "line 2: .*part several names with ';'"),
         ("trade-names.csv", b"name,taxa\nx,\n", "names no taxon"),
         ("cites.csv", b"taxon,appendix\nPicea,II\n", "'date' and 'source'"),
         ("cites.csv", b"taxon,appendix,date,source\nPicea,2,2026-01-01,us\n", "must be I, II or III"),
