@@ -82,12 +82,13 @@ def advise(
         notes += _exemption(listed, declared)
     notes += _not_excluded(possible)
     if others := ", ".join(listing.name for listing in aside if listing not in possible):
-        notes.append(Message("The declared name is also used for CITES-listed timber: {taxa}.", {"taxa": others}))
+        notes.append(Message("The declared name is also used for {taxa}, which CITES lists.", {"taxa": others}))
     if notes:
         notes.append(cites.provenance())
     if doubtful:
         notes.append(Message("A name that is not known here could be that of a CITES-listed timber."))
-    if advice is Advice.RETAKE and outcome in _IN_BANK:
+    unsettled = outcome in _IN_BANK and ADVICE[outcome, claim, Concern.NONE] is Advice.RETAKE
+    if unsettled and advice is not Advice.REFER and not declared.unrecognised:
         notes.append(Message("If another spot does not settle it, refer the specimen to a laboratory."))
     return advice, tuple(notes)
 

@@ -57,7 +57,7 @@ def resolve(bank: "BankTaxa", declaration: Declaration) -> ResolvedDeclaration:
     names = _names(bank, declaration)
     taxa = tuple(dict.fromkeys(name.taxon for name in names if name.taxon))
     parts = [part for taxon in taxa for part in taxon.parts()]
-    queries = [query for name in names for query in _queries(bank, name)]
+    queries = [query for name in names for query in _queries(bank, name, taxa)]
     countries, form, unread = _circumstances(declaration)
     return ResolvedDeclaration(
         taxa=taxa,
@@ -96,7 +96,7 @@ def _as_declared(bank: "BankTaxa", name: Name) -> Name:
     return name
 
 
-def _queries(bank: "BankTaxa", name: Name) -> Iterator[tuple[Message | None, bool]]:
+def _queries(bank: "BankTaxa", name: Name, declared: tuple[Taxon, ...]) -> Iterator[tuple[Message | None, bool]]:
     """What to ask about a name, and whether the answer could be a listed timber."""
     if name.taxon is None:
         suggestions = bank.suggestions(name.text)
@@ -109,7 +109,8 @@ def _queries(bank: "BankTaxa", name: Name) -> Iterator[tuple[Message | None, boo
         yield _did_you_mean(name.text, suggestions) if suggestions else None, listed or not name.taxon.family
     # Passed over, a second timber would be accused if it is the wood, and waved through if it is listed.
     for other in bank.names_in(_AUTHORS.sub(" ", name.rest)):
-        if not (taxon := bank.taxonomy.describe(other)).overlaps(name.taxon):
+        taxon = bank.taxonomy.describe(other)
+        if not taxon.overlaps(name.taxon) and not any(each.contains(taxon) for each in declared):
             values = {"name": name.text, "other": other}
             message = Message("If {name} also means {other}, declare that as a name of its own.", values)
             yield message, bool(bank.taxonomy.cites.of(taxon))

@@ -84,7 +84,7 @@ def test_the_other_meanings_of_a_name_that_is_borne_out_are_told_briefly():
         "Swietenia macrophylla is in CITES Appendix II for these populations only: Neotropics. "
         "It covers logs, sawn wood, veneer and plywood. "
         "Swietenia mahagoni, Swietenia humilis (CITES Appendix II) cannot be excluded. "
-        "The declared name is also used for CITES-listed timber: Khaya spp."
+        "The declared name is also used for Khaya spp., which CITES lists."
     )
     assert advised(["Thuja plicata"], "red cedar", bank=bank)[0] is Advice.CHECK_PERMIT
 
@@ -132,5 +132,6 @@ def test_an_unsettled_claim():
     advice, notes = advised([ELM, RED], ELM, **unsettled)
     assert advice is Advice.RETAKE
     assert "refer" in notes
-    assert advised([ELM, CEDRO], CEDRO, **unsettled)[0] is Advice.CHECK_PERMIT
+    advice, notes = advised([ELM, CEDRO], CEDRO, **unsettled)
+    assert (advice, "another spot" in notes) == (Advice.CHECK_PERMIT, True)
     assert advised([ELM, CEDRO], ELM, **unsettled)[0] is Advice.REFER

@@ -52,6 +52,7 @@ def matched(resolved, bank=BANK):
         ("Madera aserrada de roble rojo", {RED}),
         ("Quercus alba o Quercus rubra", {WHITE, RED}),
         ("Picea sitchensis Douglas ex D.Don", {SPRUCE}),
+        ("Quercus alba (Fraxinus americana)", {WHITE, ASH}),
         ("Lot 7, mixed", {"lot 7, mixed"}),
     ],
 )
