@@ -7,7 +7,7 @@ from huggingface_hub import try_to_load_from_cache
 from edge_app.bank.graphs import open_graph
 from export import weights
 from export.backbone import backbone_graph
-from tests.lab.build.seeded_network import seeded_picture, seeded_weights
+from tests.lab.banks.seeded_network import seeded_picture, seeded_weights
 
 # What timm's own model gave for `seeded_picture`: each output's size, its length, and six evenly spaced values.
 SEEDED = {

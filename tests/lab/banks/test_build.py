@@ -19,7 +19,7 @@ from edge_app.imaging.load import encode_png, load_image
 from edge_app.simulation import draw
 from export import svm_graph
 from export.extraction import with_progress
-from tests.lab.build.laboratory import MAPLE, OAK, PINE, SPECIES, best_label, lab, rows_of
+from tests.lab.banks.laboratory import MAPLE, OAK, PINE, SPECIES, best_label, lab, rows_of
 
 
 @pytest.fixture

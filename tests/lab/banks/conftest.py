@@ -1,7 +1,7 @@
 import pytest
 
 from edge_app.simulation import write_sample
-from tests.lab.build.laboratory import SPECIES, Bench
+from tests.lab.banks.laboratory import SPECIES, Bench
 
 
 @pytest.fixture(scope="session")

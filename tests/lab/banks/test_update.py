@@ -15,7 +15,7 @@ from edge_app.imaging.load import encode_png
 from edge_app.simulation import FIELD_WIDTH_MM, draw, write_sample
 from edge_app.station.collection import collect
 from export.repository.changes import HIGHER_IS_BETTER
-from tests.lab.build.laboratory import MAPLE, OAK, PINE, best_label, lab, rows_of
+from tests.lab.banks.laboratory import MAPLE, OAK, PINE, best_label, lab, rows_of
 
 ASH = "Fraxinus americana"
 OAK_0, OAK_1 = f"{OAK}/quercus-alba-00", f"{OAK}/quercus-alba-01"
