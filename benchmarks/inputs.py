@@ -111,10 +111,18 @@ class Inputs:
         return self.made("{}x{}.jpg".format(*size), lambda path: path.write_bytes(encode_jpeg(self.frame(size))))
 
     def frame_folder(self, most: int, size: tuple[int, int] = FRAME) -> Path:
-        folder = self.scratch()
-        for number, frame in enumerate(self.frames(most, size)):
-            (folder / f"{number:03}.jpg").write_bytes(encode_jpeg(frame))
-        return folder
+        return _write_jpegs(self.scratch(), self.frames(most, size))
+
+    def still_scene(self) -> list[Image]:
+        """One picture as a camera sees it for a second, with a sensor's noise."""
+        picture, random = self.frame(LIVE), np.random.default_rng(0)
+        return [cv2.add(picture, random.integers(0, 4, picture.shape, np.uint8)) for _ in range(31)]
+
+    def usb_device(self) -> Path:
+        """An empty file in place of a device's node, and beside it the frames for `MjpgDevice` to send."""
+        folder = _write_jpegs(self.scratch(), self.still_scene())
+        (node := folder / "video0").touch()
+        return node
 
     def video(self, frames: Iterable[Image]) -> Path:
         """MJPG at 30 frames a second, as a USB microscope sends it."""
@@ -126,15 +134,14 @@ class Inputs:
         return path
 
 
-def still_scene(picture: Image, frames: int) -> list[Image]:
-    """One picture as a camera sees it again and again, with a sensor's noise."""
-    return [
-        cv2.add(picture, np.random.default_rng(seed).integers(0, 4, picture.shape, np.uint8)) for seed in range(frames)
-    ]
-
-
 def spread(references: Sequence[Reference], most: int) -> Sequence[Reference]:
     return references[:: max(1, len(references) // most)][:most]
+
+
+def _write_jpegs(folder: Path, frames: Iterable[Image]) -> Path:
+    for number, frame in enumerate(frames):
+        (folder / f"{number:03}.jpg").write_bytes(encode_jpeg(frame))
+    return folder
 
 
 def _resized(image: Image, size: tuple[int, int]) -> Image:

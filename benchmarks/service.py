@@ -3,17 +3,17 @@
 import os
 import re
 import subprocess
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle
-from pathlib import Path
 
 import httpx2
 
-from benchmarks.inputs import FRAME, LIVE, PHOTOGRAPH, USUAL_SPECIES, Inputs, still_scene
+from benchmarks.inputs import FRAME, LIVE, PHOTOGRAPH, USUAL_SPECIES, Inputs
 from benchmarks.processes import ENDGRAIN, Watched
 from benchmarks.report import Row, Target, megabytes, station_memory
 from benchmarks.timing import by_turns, once, repeated, share_of_a_core
@@ -23,7 +23,7 @@ from edge_app.imaging.load import decode_image
 from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
 
-IDLE_SECONDS = 5
+IDLE_SECONDS = 4
 SOAK = 10_000
 BOARDS = 20
 
@@ -43,10 +43,12 @@ class Served:
 
 
 @contextmanager
-def _serving(inputs: Inputs, camera: Path, *, automatic: bool = False) -> Iterator[Served]:
+def _serving(
+    inputs: Inputs, camera: object, *, automatic: bool = False, program: Sequence[str] = ENDGRAIN
+) -> Iterator[Served]:
     home = inputs.station(USUAL_SPECIES)
     (home / "settings.toml").write_text(f"service.port = 0\ncamera.automatic = {str(automatic).lower()}")
-    command, environment = [*ENDGRAIN, "serve", "--camera", str(camera)], os.environ | {"ENDGRAIN_HOME": str(home)}
+    command, environment = [*program, "serve", "--camera", str(camera)], os.environ | {"ENDGRAIN_HOME": str(home)}
     with (
         (journal := home / "journal").open("w") as errors,
         subprocess.Popen(command, env=environment, stderr=errors) as process,
@@ -89,21 +91,28 @@ def http(inputs: Inputs) -> Iterator[Row]:
 
 
 def idle(inputs: Inputs) -> Iterator[Row]:
-    """The idle service on 1280×960 MJPG at 30 frames a second, from a video: unlike a camera, its grab decodes."""
-    video = inputs.video(still_scene(inputs.frame(LIVE), 30))
+    """The idle service on 1280×960 MJPG at 30 frames a second. The USB device is a stand-in: no kernel work counts."""
+    node = inputs.usb_device()
+    program = sys.executable, "-m", "benchmarks.mjpg_device", str(node.parent)
+    for automatic in (False, True):
+        with _serving(inputs, f"usb:{node}", automatic=automatic, program=program) as served:
+            share = _idle_share(served)
+        work = f"USB camera, steady-scene trigger {'on' if automatic else 'off'}"
+        yield Row(work, f"{share:.1%} of a core", target=Target(share, 0.1, "{:.1%}"))
+    video = inputs.video(inputs.still_scene())
     with closing(VideoReplay(video)) as replay:
         replay.open()
-        grabbing = share_of_a_core(replay.grab, IDLE_SECONDS)
-    for automatic in (False, True):
-        with _serving(inputs, video, automatic=automatic) as served:
-            served.wait_for_camera()
-            served.post("/captures")
-            share = share_of_a_core(partial(time.sleep, 0.5), IDLE_SECONDS, served.process.cpu_seconds)
-            work = f"steady-scene trigger {'on' if automatic else 'off'}"
-            peer = f"grabbing the video alone {grabbing:.1%}"
-            yield Row(work, f"{share:.1%} of a core", peer, Target(share, 0.1, "{:.1%}"))
-            peak = served.process.peak_bytes()
-    yield station_memory("service with that video", peak)
+        peer = f"grabbing alone, which decodes: {share_of_a_core(replay.grab, IDLE_SECONDS):.1%}"
+    with _serving(inputs, video, automatic=True) as served:
+        yield Row("replayed video, steady-scene trigger on", f"{_idle_share(served):.1%} of a core", peer)
+        yield station_memory("service with that video", served.process.peak_bytes())
+
+
+def _idle_share(served: Served) -> float:
+    served.wait_for_camera()
+    served.post("/captures")
+    time.sleep(1.5)  # The trigger compares a scene with the last capture once, when it has come to rest.
+    return share_of_a_core(partial(time.sleep, 0.5), IDLE_SECONDS, served.process.cpu_seconds)
 
 
 def soak(inputs: Inputs) -> Iterator[Row]:

@@ -1,5 +1,10 @@
 """The `endgrain` command. With no subcommand it opens the console."""
 
+import atexit
+import ctypes
+import gc
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +12,8 @@ import typer
 
 from edge_app.cli import commands
 from edge_app.cli.assembly import assemble, run
+
+_M_ARENA_MAX = -8  # From glibc's malloc.h.
 
 app = assemble(commands)
 
@@ -34,4 +41,14 @@ def console(
 
 
 def main() -> None:
+    _economise()
     run(app)
+
+
+def _economise() -> None:
+    """Must come before numpy is imported and before any thread starts."""
+    # A station's matrices are too small to gain from threads, which would spin on the other cores as it starts.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    atexit.register(gc.freeze)  # Sweeping the libraries on the way out takes as long as several findings.
+    if sys.platform == "linux":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)  # Each thread would otherwise keep a heap of frames of its own.
