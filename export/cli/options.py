@@ -42,11 +42,17 @@ Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask sched
 def open_dataset(path: Path, specimen_pattern: str | None) -> "Dataset":
     """Read a data set, and say what was skipped or merged."""
     from edge_app.bank.datasets import read_dataset
+    from export.synonyms import with_one_class_a_species
 
-    dataset = read_dataset(path.absolute(), specimen_pattern)  # a cluster's workers have another working folder
+    whole_path = path.absolute()  # a cluster's workers have another working folder
+    dataset = with_one_class_a_species(read_dataset(whole_path, specimen_pattern))
     for note in dataset.notes:
         warn(f"Note: {note}")
     return dataset
+
+
+def name_of(dataset: Path) -> str:
+    return (dataset if dataset.is_dir() else dataset.parent).resolve().name
 
 
 def with_listings(taxonomy: "Taxonomy", export: Path | None, day: datetime | None) -> "Taxonomy":
