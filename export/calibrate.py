@@ -18,9 +18,9 @@ MOST_STRANGERS_NAMED = 0.04
 MOST_NAMED_WRONGLY = 0.005
 """Of the wood that the bank knows. Each such error could accuse an honest trader or clear a false paper."""
 LEAST_SURE = 0.9
+FEW_SPECIES = 12
 
 _MOST_WRONG_OF_NAMED = 0.015
-_FEW_SPECIES = 12
 _STRANGENESS_MARGIN = 0.03
 _CAPTURE_GAINS = (0.0, 0.2, 0.4, 0.6)
 
@@ -94,7 +94,7 @@ def _strangest(trials: Sequence[Trial]) -> float:
 def _least_score(known: Sequence[Trial], species: int) -> float:
     """A bank of few species has met no stranger that looks like its own, so it asks for a typical score."""
     right = [trial.evidence.scores.max() for trial in known if is_right(trial)]
-    return float(np.quantile(right, np.interp(species, (6, _FEW_SPECIES), (0.6, 0)))) if right else 1e9
+    return float(np.quantile(right, np.interp(species, (6, FEW_SPECIES), (0.6, 0)))) if right else 1e9
 
 
 def _sure(calibration: Calibration, trials: Sequence[Trial], fitted_bar: float | None = None) -> float:

@@ -11,6 +11,7 @@ from edge_app.recognition.verdict import Verdict
 from export.trials import Trial, is_right, known, strangers
 
 NOT_ON_NEW_TREES = "not tested on new trees"
+SIMULATED = "This wood is SIMULATED. The figures say nothing about real wood."
 
 
 def share(flags: Iterable[bool]) -> float:
@@ -34,6 +35,7 @@ def measure(
     method: str,
     *,
     new_trees: bool,
+    simulated: bool,
 ) -> Accuracy:
     """`specimens` counts them for each class. The claims' rates take clean and altered pictures together."""
     tested = known(trials)
@@ -42,6 +44,8 @@ def measure(
     by_class: dict[int, list[Trial]] = {}
     for trial in tested:
         by_class.setdefault(trial.truth, []).append(trial)
+    if simulated:
+        method = f"SIMULATED wood, which says nothing of real wood; {method}"
     return Accuracy(
         method=method if new_trees else f"{method}; {NOT_ON_NEW_TREES}",
         new_trees=new_trees,
@@ -61,9 +65,7 @@ def measure(
 
 def _reliability(trials: Sequence[Trial], labels: Sequence[str]) -> Reliability:
     clean = [trial for trial in trials if not trial.view]
-    taken_for = Counter(
-        trial.evidence.classes[trial.evidence.scores.argmax()] for trial in trials if not is_right(trial)
-    )
+    taken_for = Counter(trial.best for trial in trials if not is_right(trial))
     look_alikes = tuple(labels[index] for index, _ in taken_for.most_common(3))
     return Reliability(cases=len(clean), top1=share(map(is_right, clean)), look_alikes=look_alikes)
 
@@ -72,11 +74,12 @@ def accuracy_lines(accuracy: Accuracy | None) -> list[str]:
     if accuracy is None:
         return [f"Accuracy cannot be measured: too few species have two specimens. The bank is {NOT_ON_NEW_TREES}."]
     altered = "" if accuracy.top1_altered is None else f", {accuracy.top1_altered:.1%} turned, blurred and relit"
+    both = " The next three lines count pictures as taken and altered together." if altered else ""
     return [
-        f"Method: {accuracy.method}.",
+        f"Method: {accuracy.method}.{both}",
         f"Honest papers: {accuracy.honest_cleared:.1%} cleared, {accuracy.honest_accused:.1%} accused.",
         f"False papers: {accuracy.lie_caught:.1%} caught, {accuracy.lie_cleared:.1%} cleared.",
         f"Species not in the bank: {accuracy.stranger_named:.1%} given a name.",
-        f"Cross-validated top-1 accuracy on {accuracy.cases} images: {accuracy.top1:.1%} as taken{altered}"
-        + ("." if accuracy.new_trees else f" ({NOT_ON_NEW_TREES})."),
+        f"Cross-validated top-1 accuracy on {accuracy.cases} images of {len(accuracy.species)} species: "
+        f"{accuracy.top1:.1%} as taken{altered}" + ("." if accuracy.new_trees else f" ({NOT_ON_NEW_TREES})."),
     ]

@@ -60,10 +60,8 @@ class Study:
         method = (
             f"{FOLDS} folds by {'specimen' if named else 'group of overlapping images'}, which also set the thresholds"
         )
-        if self.dataset.simulated:
-            method = f"SIMULATED wood, which says nothing of real wood; {method}"
-        labels = self.collection.labels
-        return measure(self.validation.trials, self.calibration, labels, self.specimens, method, new_trees=named)
+        table = self.validation.trials, self.calibration, self.collection.labels, self.specimens
+        return measure(*table, method, new_trees=named, simulated=self.dataset.simulated)
 
     def thin_species(self) -> list[str]:
         """Those with one specimen, which get cautious thresholds."""

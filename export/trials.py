@@ -39,6 +39,10 @@ class Trial:
     scores: Scores
     evidence: Evidence
 
+    @property
+    def best(self) -> int:
+        return int(self.evidence.classes[self.evidence.scores.argmax()])
+
 
 class CrossValidation:
     def __init__(self, collection: Collection, pool: Pool, seed: int) -> None:
@@ -108,4 +112,4 @@ def strangers(trials: Sequence[Trial]) -> list[Trial]:
 
 
 def is_right(trial: Trial) -> bool:
-    return bool(trial.evidence.classes[trial.evidence.scores.argmax()] == trial.truth)
+    return trial.best == trial.truth

@@ -96,7 +96,8 @@ def _measure(bank: Bank, tables: Tables, carried: Accuracy, title: str) -> Accur
         load_calibration(bank),
         list(tables),
         np.array([count_specimens(each) for each in ids]),
-        f"SIMULATED wood, which says nothing of real wood; {METHOD}" if bank.manifest.simulated else METHOD,
+        METHOD,
+        simulated=bank.manifest.simulated,
         new_trees=carried.new_trees and not any(each.startswith(UNNAMED) for of_class in ids for each in of_class),
     )
 

@@ -27,7 +27,7 @@ class Case:
 
     @property
     def best(self) -> int:
-        return int(self.verdict.classes[0])
+        return self.trial.best
 
     @property
     def probability(self) -> float:

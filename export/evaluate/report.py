@@ -13,7 +13,7 @@ from export.evaluate.rates import RATE_COLUMNS, Rate
 from export.evaluate.selection import Fusions
 from export.evaluate.suspects import Suspects
 from export.folds import FOLDS
-from export.measure import NOT_ON_NEW_TREES
+from export.measure import NOT_ON_NEW_TREES, SIMULATED
 from export.reporting import Exhibit, Section
 from export.study import Study
 
@@ -87,7 +87,7 @@ def _about(study: Study) -> Iterator[str]:
         f" {units}; the {study.pool.name} pool, seed {study.seed}."
     )
     if study.dataset.simulated:
-        yield "This wood is SIMULATED. The figures say nothing about real wood."
+        yield SIMULATED
     if not collection.names_specimens:
         yield (
             f"Some images have no specimen id, so every figure is {NOT_ON_NEW_TREES}: the same tree may stand on both"

@@ -9,9 +9,10 @@ from markupsafe import Markup
 from edge_app.imaging.load import load_image
 from edge_app.imaging.overlap import Keypoints, keypoints, overlap_groups
 from export.collection import Collection
-from export.evaluate.cases import Case, Evaluation, grouped, right
+from export.evaluate.cases import Evaluation
 from export.evaluate.page import Illustrated, picture
 from export.extraction import in_parallel
+from export.mislabels import likely_mislabels
 from export.reporting import Cell, Exhibit, Section
 from export.study import Study
 
@@ -19,7 +20,6 @@ _MATCHED_TOGETHER = 3000  # Images, whose keypoints are all held in memory.
 _MOST_SHOWN = 20
 _PICTURES_A_ROW = 3
 _THIN = {1: "cautious thresholds", 2: "tested against one specimen only"}
-_MISLABEL_PROBABILITY, _MISLABEL_ODDS = 0.5, 10
 
 
 def shared_wood(collection: Collection) -> list[list[int]]:
@@ -39,28 +39,13 @@ def _keypoints(paths: Sequence[Path]) -> list[Keypoints]:
     return [keypoints(load_image(path)) for path in paths]
 
 
-def likely_mislabels(evaluation: Evaluation) -> list[Case]:
-    """Images that pass firmly for one other species, as taken and in every altered copy. The firmest come first."""
-    found = [
-        case
-        for case, *copies in grouped(evaluation.known, lambda case: case.trial.image).values()
-        if not right(case) and all(copy.best == case.best for copy in copies)
-        if case.probability >= max(_MISLABEL_PROBABILITY, _MISLABEL_ODDS * _own_probability(case))
-    ]
-    return sorted(found, key=lambda case: -case.probability)
-
-
-def _own_probability(case: Case) -> float:
-    return case.verdict.probability_of([case.trial.truth])
-
-
 class Suspects:
     def __init__(self, study: Study, evaluation: Evaluation | None) -> None:
         """Mislabels show only in an evaluation."""
         self._collection, self._evaluation = study.collection, evaluation
         self._notes = [*study.dataset.notes, *study.collection.notes]
         self._thin = {index: int(count) for index, count in enumerate(study.specimens) if count in _THIN}
-        self._mislabels = likely_mislabels(evaluation) if evaluation else []
+        self._mislabels = likely_mislabels(study.validation.trials, study.calibration) if evaluation else []
         self.overlaps = shared_wood(study.collection)
 
     def summary(self) -> str:
@@ -108,12 +93,12 @@ class Suspects:
         collection = self._collection
         rows: list[tuple[Cell, ...]] = []
         shown: list[tuple[Cell, ...]] = []
-        for case in self._mislabels:
-            image, species = case.trial.image, (case.trial.truth, case.best)
+        for image, filed_as, looks_like, probability in self._mislabels:
+            species = filed_as, looks_like
             names = (collection.labels[index] for index in species)
-            rows.append((str(collection.references[image].path), *names, 100 * case.probability))
+            rows.append((str(collection.references[image].path), *names, 100 * probability))
             images = (image, *(evaluation.nearest_reference(image, index) for index in species))
-            shown.append((*(picture(collection, each) for each in images), 100 * case.probability))
+            shown.append((*(picture(collection, each) for each in images), 100 * probability))
         caption = "Likely mislabels, beside the nearest reference of each species"
         columns = ("Image", "Filed as", "Looks like", "Probability %")
         return Illustrated("mislabels", caption, columns, rows, decimals=1, shown=shown[:_MOST_SHOWN])

@@ -8,13 +8,13 @@ from typing import TypeVar
 
 import joblib
 import numpy as np
-from tqdm import tqdm
 
 from edge_app.bank.datasets import Dataset
 from edge_app.errors import ImageError, TableError
 from edge_app.taxonomy import Taxonomy
 from export.collection import Collection, collect
-from export.extraction import Extraction
+from export.extraction import Extraction, with_progress
+from export.measure import SIMULATED
 from export.pools import Pool, make_pool
 from export.reporting import Section
 from export.reproduce import database, database_report, dissimilarity, dissimilarity_report, station_pool
@@ -101,7 +101,7 @@ def _described_again(collection: Collection, extraction: Extraction, cache: Path
 
 def _repeat(run: Callable[[int], Result], seeds: Sequence[int], title: str) -> list[Result]:
     results = joblib.Parallel(return_as="generator")(joblib.delayed(run)(seed) for seed in seeds)
-    return list(tqdm(results, total=len(seeds), desc=title, unit="run", disable=None, leave=False))
+    return list(with_progress(results, len(seeds), title))
 
 
 def _setting(dataset: Dataset, collection: Collection, runs: int) -> list[str]:
@@ -112,7 +112,7 @@ def _setting(dataset: Dataset, collection: Collection, runs: int) -> list[str]:
         else "Some images name no specimen. Those that overlap count as one, and are never on both sides of a split."
     )
     return [
-        *(["This wood is SIMULATED. The figures say nothing about real wood."] if dataset.simulated else []),
+        *([SIMULATED] if dataset.simulated else []),
         f"{len(collection.references)} images of {species} species and {collection.specimens.max() + 1} specimens. "
         f"Each figure is the mean and standard deviation (σ) over {runs} random split{'s' * (runs > 1)}. "
         f"The 2015 experiments train on {training} species and test on the other {species - training}.",

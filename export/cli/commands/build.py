@@ -42,6 +42,7 @@ def build(
     from edge_app.bank.archive import write_bank
     from edge_app.taxonomy import Taxonomy
     from export.build import build_bank
+    from export.caution import caution_lines
     from export.extraction import default_cache
     from export.measure import accuracy_lines
     from export.study import Recipe, Study
@@ -51,10 +52,10 @@ def build(
     taxonomy = options.with_listings(Taxonomy.shipped().merged(images.tables), cites, cites_date)
     with options.workers(jobs, scheduler):
         study = Study(images, Recipe(pool, selector, weights, seed, cache or default_cache()), warn)
-        bank = build_bank(study, name or (dataset if dataset.is_dir() else dataset.parent).resolve().name, taxonomy)
+        bank = build_bank(study, name or options.name_of(dataset), taxonomy)
     write_bank(bank, output)
 
-    labels = study.collection.labels
+    labels, accuracy = study.collection.labels, bank.manifest.accuracy
     say(f"Wrote {output}: {len(labels)} species, {len(study.collection.references)} images, bank {bank.hash[:12]}.")
     if unplaced := [label for label in labels if taxonomy.describe(label).family is None]:
         say(f"Family unknown (a genera.csv beside the images can name it): {', '.join(unplaced)}.")
@@ -62,4 +63,4 @@ def build(
         say("Some images have no specimen id. Those of one species count as one tree, grouped where they overlap.")
     if thin := study.thin_species():
         say(f"One specimen only, so cautious thresholds: {', '.join(thin)}.")
-    say("\n".join(accuracy_lines(bank.manifest.accuracy)))
+    say("\n".join(caution_lines(study, accuracy) + accuracy_lines(accuracy)))

@@ -27,7 +27,6 @@ def evaluate(
     """Cross-validate a data set by specimen, and report accuracy, errors and suspect data."""
     options.check_output(output, ".html")
 
-    from edge_app.files import make_folder
     from edge_app.taxonomy import Taxonomy
     from export.evaluate.page import write_page
     from export.evaluate.report import make_report
@@ -36,11 +35,9 @@ def evaluate(
 
     images = options.open_dataset(dataset, specimen_pattern)
     taxonomy = Taxonomy.shipped().merged(images.tables)
-    make_folder(output.parent)  # a bad place should fail before the work, not after it
     with options.workers(jobs, scheduler):
         study = Study(images, Recipe(pool, selector, weights, seed, cache or default_cache()), warn)
         report = make_report(study, taxonomy, warn)
-    name = (dataset if dataset.is_dir() else dataset.parent).resolve().name
-    tables = write_page(output, f"Evaluation of {name}", report.sections, report.caveat)
+    tables = write_page(output, f"Evaluation of {options.name_of(dataset)}", report.sections, report.caveat)
     say(f"Wrote {output}, and its tables as CSV files in {tables}.")
     say("\n".join(report.headlines))

@@ -6,6 +6,8 @@ import socket
 import subprocess
 import sys
 from functools import partial
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import cv2
 import joblib
@@ -17,7 +19,7 @@ from edge_app.bank.archive import open_bank
 from edge_app.bank.manifest import Setup
 from edge_app.imaging.load import encode_png, load_image
 from edge_app.simulation import draw
-from export import svm_graph
+from export import extraction, svm_graph
 from export.extraction import with_progress
 from tests.lab.banks.laboratory import MAPLE, OAK, PINE, SPECIES, best_label, lab, rows_of
 
@@ -25,6 +27,14 @@ from tests.lab.banks.laboratory import MAPLE, OAK, PINE, SPECIES, best_label, la
 @pytest.fixture
 def output(tmp_path):
     return tmp_path / "out.bank"
+
+
+@pytest.fixture(scope="module")
+def small(bench, tmp_path_factory):
+    """Six images and their bank's bytes, for builds that must describe them again."""
+    images = bench.few(tmp_path_factory.mktemp("small") / "set")
+    bench.build(images, images.with_suffix(".bank"))
+    return SimpleNamespace(images=images, bank=images.with_suffix(".bank").read_bytes())
 
 
 @pytest.fixture
@@ -40,41 +50,42 @@ def test_a_build_ends_with_its_accuracy_and_knows_a_new_tree(built, tmp_path):
     assert [(each.label, each.images, each.specimens) for each in manifest.species] == [(n, 6, 3) for n in SPECIES]
     assert (manifest.name, manifest.simulated, manifest.accuracy.new_trees) == ("woods", True, True)
     assert "SIMULATED" in printed.out
-    assert printed.out.splitlines()[-1].startswith("Cross-validated top-1 accuracy on 18 images")
+    assert printed.out.splitlines()[-1].startswith("Cross-validated top-1 accuracy on 18 images of 3 species")
+    assert "With 3 species it has met few look-alikes" in printed.out and "on only 18 images" in printed.out
     (tmp_path / "new.png").write_bytes(encode_png(draw(OAK, 50, 0)))
     assert best_label(file, tmp_path / "new.png") == OAK
 
 
 def test_the_cache_gives_the_same_bytes_even_when_damaged(bench, built, output, monkeypatch, tmp_path):
     cache = shutil.copytree(bench.cache, tmp_path / "cache")
-    for file, kept in zip(sorted(cache.iterdir()), (0, 500), strict=False):
+    for file, kept in zip(sorted(cache.iterdir(), key=os.path.getmtime), (0, 500), strict=False):
         file.write_bytes(file.read_bytes()[:kept])
+    monkeypatch.setattr(extraction, "describe_reference", describe := Mock(wraps=extraction.describe_reference))
     bench.build(bench.images, output, "--cache", cache)
     assert output.read_bytes() == built[0].read_bytes()
-
-    monkeypatch.setattr("export.extraction.describe_reference", lambda *_: pytest.fail("described again"))
-    bench.build(bench.images, output, "--cache", cache)
-    assert output.read_bytes() == built[0].read_bytes()
+    assert describe.call_count == 2
 
 
-def test_two_processes_and_an_unwritable_cache_give_the_same_bytes(bench, built, output, tmp_path):
+def test_two_processes_and_an_unwritable_cache_give_the_same_bytes(bench, small, output, tmp_path, monkeypatch):
+    monkeypatch.setattr(extraction, "_CHUNK", 3)
     (tmp_path / "file").touch()
     try:
-        printed, _ = bench.build(bench.images, output, "--jobs", 2, "--cache", tmp_path / "file" / "cache")
+        printed, _ = bench.build(small.images, output, "--jobs", 2, "--cache", tmp_path / "file" / "cache")
     finally:
         get_reusable_executor().shutdown()
     assert printed.err.count("going on without the cache") == 1
-    assert output.read_bytes() == built[0].read_bytes()
+    assert output.read_bytes() == small.bank
 
 
-def test_a_dask_cluster_gives_the_same_bytes(bench, built, output, tmp_path, monkeypatch):
+def test_a_dask_cluster_gives_the_same_bytes(bench, small, output, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr(joblib, "Parallel", partial(joblib.Parallel, timeout=120))  # a lost task must fail, not hang
-    place = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
-    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, **place) as cluster:
-        bench.build(bench.images, output, "--scheduler", cluster.scheduler_address, "--cache", tmp_path / "cache")
+    monkeypatch.setattr(extraction, "_CHUNK", 3)
+    place = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **place) as cluster:
+        bench.build(small.images, output, "--scheduler", cluster.scheduler_address, "--cache", tmp_path / "cache")
         assert cluster.scheduler.n_tasks > 0
-    assert output.read_bytes() == built[0].read_bytes()
+    assert output.read_bytes() == small.bank
 
 
 def test_a_scheduler_that_is_not_there_is_named(bench, output, closed_port, monkeypatch):
@@ -113,6 +124,7 @@ def test_one_specimen_a_species_is_listed_and_not_measured(bench, output, tmp_pa
     printed, bank = bench.build(bench.copy(tmp_path / "set", files), output)
     assert bank.manifest.accuracy is None
     assert f"cautious thresholds: {', '.join(SPECIES)}" in printed.out
+    assert "never finds wood inconsistent" in printed.out
 
 
 @pytest.mark.parametrize(
@@ -122,9 +134,8 @@ def test_too_little_is_refused(bench, output, tmp_path, species, trees, cause):
     assert cause in bench.build(bench.few(tmp_path / "set", species, trees), output, status=1)[0].err
 
 
-def test_bad_files_are_each_reported_and_change_nothing(bench, output, tmp_path):
+def test_bad_files_and_a_second_name_are_each_reported_and_change_nothing(bench, small, output, tmp_path):
     folder = bench.few(tmp_path / "set")
-    _, clean = bench.build(folder, tmp_path / "clean.bank")
     bench.copy(folder, {f"{OAK}/0/copy.jpg": (OAK,), f"{OAK}/0/both.jpg": (OAK, 2), f"{PINE}/0/twice.jpg": (OAK, 2)})
     bad = {
         "junk.jpg": b"not a picture",
@@ -137,11 +148,13 @@ def test_bad_files_are_each_reported_and_change_nothing(bench, output, tmp_path)
         (folder / MAPLE / "0" / name).write_bytes(content)
     (folder / "Ulmus glabra").mkdir()
     (folder / "Ulmus glabra" / "lost.jpg").touch()
-    printed, bank = bench.build(folder, output)
+    shutil.move(folder / PINE / "1", folder / f"{PINE} L." / "1")
+    printed, _ = bench.build(folder, output)
+    assert f"merged '{PINE} L.'" in printed.err and "kept apart" not in printed.err
     assert [
         name for name in (*bad, "copy.jpg", "both.jpg", "twice.jpg", "Ulmus glabra:") if name not in printed.err
     ] == []
-    assert bank.hash == clean.hash
+    assert output.read_bytes() == small.bank
 
 
 def test_a_graph_that_differs_from_scikit_learn_is_refused(bench, output, tmp_path, monkeypatch):

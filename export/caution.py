@@ -1,0 +1,53 @@
+"""Why a bank will seldom be sure, and what its laboratory can do about it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from edge_app.bank.manifest import Accuracy
+from export.calibrate import FEW_SPECIES, LEAST_SURE
+from export.mislabels import likely_mislabels
+from export.study import Study
+from export.trials import strangers
+
+_LITTLE_CLEARED = 0.6
+_LOW_TOP1 = 0.85
+_FEW_CASES = 100
+_MOST_NAMED = 3
+
+
+def caution_lines(study: Study, accuracy: Accuracy | None) -> list[str]:
+    """Nothing for a bank that clears most honest wood."""
+    if accuracy is None:
+        return ["This bank never finds wood inconsistent with its papers. Add a second tree of each species."]
+    if accuracy.honest_cleared >= _LITTLE_CLEARED:
+        return []
+    reasons = [f"  {reason}" for reason in _reasons(study, accuracy)]
+    return ["This bank will often be unsure of honest wood. `endgrain-lab evaluate` shows where.", *reasons]
+
+
+def _reasons(study: Study, accuracy: Accuracy) -> Iterator[str]:
+    collection, calibration, trials = study.collection, study.calibration, study.validation.trials
+    labels = collection.labels
+    for each in likely_mislabels(trials, calibration)[:_MOST_NAMED]:
+        yield (
+            f"{collection.references[each.image].path} passes for {labels[each.looks_like]}. "
+            "Check its label: a wrong one makes the whole bank less sure."
+        )
+    if calibration.sure > LEAST_SURE:
+        passing = Counter(
+            " and ".join(sorted((labels[trial.truth], labels[trial.best])))
+            for trial in strangers(trials)
+            if calibration.probabilities(trial.evidence).max() >= LEAST_SURE
+        )
+        for pair, _ in passing.most_common(1):
+            yield f"{pair} look alike, which raises the bar for all. Check their labels, or make them one class."
+    if len(labels) < FEW_SPECIES:
+        yield (
+            f"With {len(labels)} species it has met few look-alikes, so it names only its most typical wood. "
+            f"Add similar woods: this caution ends at {FEW_SPECIES} species."
+        )
+    if accuracy.cases < _FEW_CASES:
+        yield f"Its thresholds and figures rest on only {accuracy.cases} images. Add more trees of each species."
+    elif accuracy.top1 < _LOW_TOP1:
+        better = "" if study.pool.name == "field" else ", or use the field pool"
+        yield f"It often cannot tell these woods apart. Add more trees of each species{better}."
