@@ -18,7 +18,12 @@ class Message(msgspec.Struct, frozen=True):
 
     def fill(self, template: str) -> str:
         """Put the values into this template or a translation of it. Nothing but plain `{name}` is interpreted."""
-        return re.sub(r"\{(\w+)\}", lambda field: self.values.get(field[1], field[0]), template)
+
+        def filled(field: re.Match[str]) -> str:
+            value = self.values.get(field["name"], f"{{{field['name']}}}")
+            return value if value.endswith(".") else value + field["stop"]  # one full stop serves after "Picea spp."
+
+        return re.sub(r"\{(?P<name>\w+)\}(?P<stop>\.?)", filled, template)
 
 
 def printable(text: str) -> str:

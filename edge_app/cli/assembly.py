@@ -1,6 +1,7 @@
 """What both command lines share: gathering commands and turning failures into messages."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from types import ModuleType
@@ -30,6 +31,8 @@ def warn(text: str) -> None:
 
 
 def run(app: typer.Typer) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal without "ê" must not end the command
     try:
         app()
     except EndgrainError as error:
