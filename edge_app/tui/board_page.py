@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from edge_app.locale import _
 from edge_app.records.cases import Case
 from edge_app.tui import words
-from edge_app.tui.look import GOOD, STRONG, text
+from edge_app.tui.look import BAD, GOOD, STRONG, text
 from edge_app.tui.page import Page, Result
 from edge_app.tui.screens.decision import DecisionForm
 from edge_app.tui.screens.pictures import PicturesScreen
@@ -25,8 +25,12 @@ class BoardPage(Page[Result]):
         self.view = FindingView(self.shell.terminal)
         yield self.view
 
+    def board_name(self) -> str:
+        raise NotImplementedError
+
     def record(self, case: Case) -> Iterator[tuple[str, str | Text]]:
         """What to show of the log beside the finding."""
+        yield _("Caution"), text((words.outdated(case), BAD))
         if case.decision:
             yield _("Decision"), text((words.decision(case.decision), STRONG))
         if case.judgement:
@@ -43,16 +47,16 @@ class BoardPage(Page[Result]):
         return keys + self.scrolling(self.view.scroller)
 
     def reload(self, saved: bool | None) -> None:
-        """After a form about this board."""
+        """After a screen that may have added to this board's record."""
 
         def show(case: Case) -> None:
             self.case = case
             self.view.annotate(*self.record(case))
-            self.say(_("Saved."), GOOD)
+            self.say(_("Saved.") if saved else "", GOOD)
 
-        if saved and (case := self.case):
+        if case := self.case:
             self.attempt(lambda: self.station.log.case(case.specimen.sequence), show)
 
     def _decide(self) -> None:
         if self.case:
-            self.app.push_screen(DecisionForm(self.case), self.reload)
+            self.app.push_screen(DecisionForm(self.case, self.board_name()), self.reload)

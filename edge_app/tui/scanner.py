@@ -12,6 +12,8 @@ GAP_SECONDS = 0.08
 """Wireless scanners type a character every 50 ms at their slowest."""
 TAIL_SECONDS = 0.3
 """Some pause before their closing Enter."""
+CAPTURE_SECONDS = 0.005
+"""Space captures, so its wait is added to every finding's: it is long enough only for a wired scanner."""
 SHORTEST_SCAN = 3
 ENDINGS = ("enter", "tab", "ctrl+j")
 
@@ -28,16 +30,19 @@ class ScannerGuard:
             if self._held:
                 self._held.append(key)
             return not self._held
-        self._run = self._run + 1 if key.time - self._last < self.wait else 1
+        self._run = self._run + 1 if key.time - self._last < self._gap else 1
         self._last = key.time
-        # Space is the capture key, where a wait would be felt, and no shipping code starts with it.
-        if not self._held and (typing or (key.key == "space" and self._run == 1)):
+        if typing and not self._held:
             return True
         self._held.append(key)
         return False
 
     @property
     def wait(self) -> float:
+        return CAPTURE_SECONDS if self._run == 1 and [key.key for key in self._held] == ["space"] else self._gap
+
+    @property
+    def _gap(self) -> float:
         return TAIL_SECONDS if self._held and self._run >= SHORTEST_SCAN else GAP_SECONDS
 
     @property

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import termios
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -11,6 +12,8 @@ from rich.console import Console
 
 if TYPE_CHECKING:
     from textual_image.widget import BaseImage  # type: ignore[attr-defined]
+
+SMALLEST = 24, 80
 
 
 class Colours(Enum):
@@ -39,6 +42,8 @@ def is_interactive() -> bool:
 
 def probe() -> Terminal:
     """Call before Textual starts, since it would swallow the terminal's answers."""
+    if not all(os.get_terminal_size()):  # A serial line. Textual would spin, and textual-image divide by zero.
+        termios.tcsetwinsize(sys.stdout, SMALLEST)
     kind = os.environ.get("TERM", "")
     system = Console().color_system
     if kind == "linux" or system not in ("truecolor", "256"):

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from edge_app.bank.manifest import Manifest
 from edge_app.locale import _
 from edge_app.recognition.finding import Advice, Claim, Declaration, Finding, Outcome, Rank
+from edge_app.records.cases import Case
 from edge_app.records.entries import Consignment, Decision, Record
+from edge_app.station.banks import NO_BANK
 from edge_app.taxonomy.forms import FORM_NAMES
 from edge_app.text import Message
 
@@ -26,7 +28,7 @@ class Signal(NamedTuple):
         return f"bold bright_{self.colour}"
 
 
-# These and the next two are drawn in large letters, so a translation has room for some 18, from A to Z.
+# Signals are drawn in large letters, so a translation has room for some 18, from A to Z.
 ADVICE = {
     Advice.NO_ACTION: Signal(Message("No action"), "black", "green"),
     Advice.CHECK_PERMIT: Signal(Message("Check permit"), "black", "yellow"),
@@ -37,6 +39,7 @@ CHECK = {
     True: Signal(Message("Check passed"), "black", "green"),
     False: Signal(Message("Check failed"), "bold bright_white", "red"),
 }
+WHICH_BOARD = Signal(Message("Press N or A"), "bold bright_white", "blue")
 CLAIMS = {
     None: Message("Nothing declared"),
     Claim.CONSISTENT: Message("Matches the papers"),
@@ -74,6 +77,14 @@ def outcome(finding: Finding) -> str:
 def claim(finding: Finding) -> str:
     """With no declaration it says so, lest a green screen pass for the papers' being right."""
     return _(CLAIMS[finding.claim]) if finding.candidates else ""
+
+
+def outdated(case: Case) -> str:
+    """A warning, if the board was judged against other papers than its consignment now has."""
+    judgement, consignment = case.judgement, case.consignment
+    if judgement and consignment and judgement.entry.declaration != consignment.entry.declaration:
+        return _("Judged before the papers were corrected: check this board again.")
+    return ""
 
 
 def wood(finding: Finding) -> str:
@@ -120,6 +131,11 @@ def measured(manifest: Manifest) -> str:
         if manifest.accuracy.new_trees
         else _("Not tested on new trees: expect less.")
     )
+
+
+def problem(message: Message) -> str:
+    """The station's advice for a missing bank is a command, which the console has a screen for."""
+    return _("No bank yet. Get one from your laboratory.") if message == NO_BANK else _(message)
 
 
 def group(name: str) -> str:

@@ -5,6 +5,7 @@ import threading
 from edge_app.recognition.finding import Advice, Claim, Declaration
 from edge_app.records.entries import Consignment, Decision, Shift
 from edge_app.station import Station
+from edge_app.tui.practice import Hands
 from tests.station.making import papers, read_only
 from tests.tui.officer import MAHOGANY, OAK, PINE, STRANGER, at_work, console
 
@@ -33,13 +34,15 @@ async def test_a_consignment_from_papers_to_report(station, home):
         await officer.press("a")
         await officer.sees("SAME BOARD")
         await officer.press("space")
-        await officer.sees("Board 1 · Spots: 2")
+        await officer.sees("Spots: 2 · Board 1")
         await officer.press("N")  # with Caps Lock on
         await officer.inspect(MAHOGANY)
         await officer.sees("Board 2", "DOES NOT MATCH THE PAPERS", "CITES Appendix II", "It covers logs")
 
+        await officer.press("space")
+        await officer.sees("First press N", "DOES NOT MATCH THE PAPERS")
         await officer.press("d", "f2")
-        await officer.sees("Choose a decision")
+        await officer.sees("Choose a decision", "Decision · Board 2 · BL-17")
         await officer.press("3")
         await officer.fill("SEAL-0042", "reddish")
         await officer.press("enter")
@@ -67,6 +70,7 @@ async def test_a_quick_look_names_no_stranger_and_compares_pictures(station):
         await officer.inspect(STRANGER)
         await officer.sees("NOTHING DECLARED · Unknown wood", "Not in the bank", "Descriptors", "Simulated bank")
         assert "(sure)" not in officer.words
+        assert "Appendix" not in officer.words, "a likeness of next to nothing must not accuse"
         second = station.log.cases()[0].finding.candidates[1].name
         await officer.press("down", "p")
         await officer.sees(f"({second})", "Reference 1/", "This board")
@@ -80,7 +84,7 @@ async def test_a_scan_outside_a_field_does_nothing(station):
     station.open_consignment(papers(OAK))
     async with at_work(station) as officer:
         head = station.log.head()
-        await officer.scan("qe hm")
+        await officer.scan(" qe hm")
         await officer.sees("A scanned code was ignored", "NEW BOARD")
         await officer.press("e")
         await officer.sees("Still open")
@@ -101,7 +105,7 @@ async def test_the_open_consignment_is_resumed_with_its_count(brisk):
         station.capture()
     with Station("simulated") as station:
         async with console(station) as officer:
-            await officer.sees("resumed", "BL 17", OAK)
+            await officer.sees("Resumed the consignment opened", "BL 17", OAK)
             await officer.inspect(OAK)
             await officer.sees("Board 2")
 
@@ -117,17 +121,38 @@ async def test_a_shift_that_runs_out_is_confirmed_again(station, monkeypatch):
         assert station.log.last_shift().entry == Shift("Rui Costa", "Gate 4")
 
 
-async def test_automatic_capture_goes_on_after_an_all_clear_and_stops_at_a_warning(station):
+async def test_automatic_capture_leaves_an_all_clear_and_stops_at_a_warning(station, monkeypatch):
+    monkeypatch.setattr("edge_app.tui.screens.finding.PASSING_SECONDS", 0)
     station.open_consignment(papers("Picea abies"))
     station.driver.place("Picea abies")
-    async with at_work(station) as officer:
+    async with at_work(station, hands=Hands()) as officer:
         await officer.press("t")
-        await officer.sees("Board 1", "MATCHES THE PAPERS")
+        await officer.sees("NEW BOARD", "Last finding")
         station.driver.place(MAHOGANY)
         await officer.sees("Board 2", "DOES NOT MATCH")
         station.driver.place(OAK)
         await officer.until(station.new_scene, "the console took the new scene")
-        assert len(station.log.cases()) == 2
+        assert [case.finding.advice for case in station.log.cases()] == [Advice.REFER, Advice.NO_ACTION]
+        assert "DOES NOT MATCH" in officer.words
+
+
+async def test_a_finding_shows_its_own_consignment_and_what_was_recorded_since(station):
+    consignment = station.open_consignment(papers("Picea abies")).sequence
+    async with at_work(station) as officer:
+        await officer.inspect("Picea abies")
+        await officer.press("space")
+        await officer.sees("No new picture was taken")
+        assert "MATCHES THE PAPERS" not in officer.words, "the all-clear would pass for the next board's"
+        await officer.press("n")
+        station.decide(station.log.cases()[0].specimen.sequence, Decision("hold"))
+        station.correct(consignment, "misread", papers(OAK))
+        await officer.press("e")
+        await officer.sees("Judged before the papers were corrected")
+        await officer.press("escape", "l")
+        await officer.sees("Decision Hold", "Correct decision", "Judged before the papers were corrected")
+        station.open_consignment(papers(OAK, reference="OTHER"))  # as the service may
+        await officer.press("down", "d")
+        await officer.sees("Correct decision · Board 1 · BL 17")
 
 
 async def test_a_slow_recognition_blocks_no_screen_and_is_recorded_once(station, monkeypatch):
@@ -153,7 +178,7 @@ async def test_what_cannot_be_saved_is_said_and_not_lost(station):
             await officer.sees("That did not work", "BL-17")
             await officer.press("escape")
             await officer.inspect(OAK)
-            await officer.sees("NOT SAVED", OAK)
+            await officer.sees("NOT SAVED", OAK, "Write the finding down")
             assert "Decision" not in officer.words
 
 

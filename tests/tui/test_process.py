@@ -22,12 +22,12 @@ LEAVE_SCREEN = b"\x1b[?1049l"
 
 
 @contextmanager
-def running(*arguments, prelude="pass"):
+def running(*arguments, prelude="pass", size=(24, 80), kind="tmux-256color"):
     """The terminal is not the process's controlling one, so closing it sends no hang-up signal."""
     near, far = os.openpty()
-    fcntl.ioctl(far, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
+    fcntl.ioctl(far, termios.TIOCSWINSZ, struct.pack("4H", *size, 0, 0))
     command = [sys.executable, "-c", f"{prelude}; from edge_app.cli.main import main; main()", *arguments]
-    environment = os.environ | {"TERM": "tmux-256color"}
+    environment = os.environ | {"TERM": kind}
     process = subprocess.Popen(command, stdin=far, stdout=far, stderr=far, env=environment, start_new_session=True)
     os.close(far)
     try:
@@ -68,8 +68,11 @@ def test_so_does_a_link_that_only_falls_silent_and_the_demo_leaves_nothing(tmp_p
     assert not list(tmp_path.glob("endgrain-demo-*"))
 
 
-def test_being_told_to_stop_restores_the_terminal():
-    with running("--camera", "simulated", "--language", "pt") as (process, terminal):
+def test_it_runs_on_a_serial_line_and_restores_the_terminal_when_told_to_stop():
+    with running("--camera", "simulated", "--language", "pt", size=(0, 0), kind="xterm-256color") as (
+        process,
+        terminal,
+    ):
         read_until(terminal, b"Sair")
         process.terminate()
         read_until(terminal, LEAVE_SCREEN)

@@ -1,7 +1,7 @@
 import pytest
 from textual.events import Key
 
-from edge_app.tui.scanner import ScannerGuard
+from edge_app.tui.scanner import GAP_SECONDS, ScannerGuard
 
 
 def acted(*runs, typing=False):
@@ -42,9 +42,15 @@ def test_a_hand_is_obeyed_even_when_quick_and_in_order():
     assert acted(run("qen42", 0.01), run("n", 0)) == (["n"], True)
 
 
-def test_capture_and_arrows_do_not_wait():
+def test_a_code_that_begins_with_a_space_takes_no_picture():
+    assert acted(run(["space", *"42", "enter"], 0.004)) == ([], True)
+
+
+def test_arrows_do_not_wait_and_capture_hardly_does():
     guard = ScannerGuard()
-    assert all(guard.admit(key, typing=False) for key in (Key("space", " "), *(Key("down", None) for _ in range(5))))
+    assert all(guard.admit(Key("down", None), typing=False) for _ in range(5))
+    guard.admit(Key("space", " "), typing=False)
+    assert guard.wait < GAP_SECONDS / 4
 
 
 def test_a_key_held_down_acts_once():

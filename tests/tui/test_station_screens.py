@@ -10,7 +10,7 @@ from edge_app.config import load_settings, set_setting
 from edge_app.imaging.load import encode_png
 from edge_app.recognition.finding import Claim
 from edge_app.station import Station
-from tests.station.making import papers, wood
+from tests.station.making import install, papers, wood
 from tests.sync.laboratory import Laboratory
 from tests.tui.officer import MAHOGANY, OAK, PINE, at_work, console
 
@@ -29,7 +29,7 @@ async def test_the_first_run_leads_through_bank_scale_surface_and_shift(brisk, t
     set_setting("camera.source", pictures)
     with Station() as station:
         async with console(station) as officer:
-            await officer.sees("Set up this station", "NO BANK", "endgrain demo")
+            await officer.sees("Set up this station", "NO BANK", "endgrain demo", "No bank yet.")
             await officer.press("enter")
             await officer.fill(str(laboratory.folder), str(laboratory.layout.root_file))
             await officer.press("enter")
@@ -83,7 +83,7 @@ async def test_a_failed_check_holds_back_claims_until_one_passes(station):
         await officer.inspect(PINE)
         await officer.sees("PAPERS NOT CONFIRMED", "CHECK FAILED")
         assert station.log.cases()[0].finding.claim is Claim.INCONCLUSIVE
-        await officer.press("n", "m", "2", "b")
+        await officer.press("n", "k", "b")
         await officer.fill(PINE)
         await officer.press("enter", "space")
         await officer.sees("the set-up is sound")
@@ -108,7 +108,8 @@ async def test_a_width_can_be_typed_when_no_ruler_is_found(station):
         assert station.status().field_width_mm == 12.5
 
 
-async def test_collected_references_make_a_data_set(station, home):
+async def test_collected_references_make_a_data_set_and_one_tree_is_enrolled(station, home, practice_bank):
+    install(practice_bank)
     async with at_work(station) as officer:
         await officer.press("m", "7")
         await officer.sees("Specimen number")
@@ -117,9 +118,19 @@ async def test_collected_references_make_a_data_set(station, home):
         await officer.sees("Give the species and a specimen number")
         await officer.fill("T1")
         await officer.press("enter", "space", "space")
-        await officer.sees("Pictures of this tree: 2", "endgrain enrol")
+        await officer.sees("Pictures of this tree: 2", "Saved in")
+        await officer.press("n")
+        await officer.fill(PINE, "T2")
+        await officer.press("enter", "space")
+        await officer.sees("Add to the bank")
+        await officer.press("e", "f2")
+        await officer.sees("Give the name")
+        await officer.fill("Dr Lima")
+        await officer.press("enter")
+        await officer.sees("endgrain enrol --undo 1")
     references = read_dataset(home / "practice-references").references
-    assert [(each.label, each.specimen) for each in references] == [(OAK, "T1")] * 2
+    assert [(each.label, each.specimen) for each in references] == [(PINE, "T2"), (OAK, "T1"), (OAK, "T1")]
+    assert [each.label for each in station.status().bank.bank.manifest.species if each.local] == [PINE]
 
 
 async def test_species_show_their_reliability_and_listing(station, practice_bank):

@@ -1,17 +1,18 @@
 """The home screen: aim the microscope and capture."""
 
 from contextlib import suppress
+from functools import partial
 
 from rich.console import Group, RenderableType
 
 from edge_app.errors import UsageError
 from edge_app.locale import _
-from edge_app.recognition.finding import Advice
 from edge_app.records.entries import Consignment
 from edge_app.station import Status
 from edge_app.tui import words
 from edge_app.tui.camera_page import CameraPage
-from edge_app.tui.look import CAUTION, GOOD, STRONG, facts, lines
+from edge_app.tui.look import CAUTION, STRONG, facts, lines
+from edge_app.tui.page import Page
 from edge_app.tui.screens.check import CheckScreen
 from edge_app.tui.screens.consignment import ConsignmentForm
 from edge_app.tui.screens.finding import FindingScreen, Judged, Next
@@ -26,7 +27,7 @@ from edge_app.tui.widgets.keybar import Key
 class AimScreen(CameraPage[None]):
     def __init__(self) -> None:
         super().__init__()
-        self.finding = FindingScreen(self._capture_if_new)
+        self.finding = FindingScreen()
         self.last: Judged | None = None
         self.same_board = False
         """The next capture is another spot of the last board."""
@@ -54,15 +55,17 @@ class AimScreen(CameraPage[None]):
             problems += self.station.taxa.resolve(papers.declaration).unrecognised
         return Group(
             lines((task.upper(), CAUTION if self.same_board else STRONG), self._instruction(), ""),
-            *(lines((_(problem), CAUTION), "") for problem in problems),
             facts((_("Declared"), declared), (_("Officer"), officer)),
+            *(lines("", (words.problem(problem), CAUTION)) for problem in problems),
         )
 
     def keys(self) -> list[Key]:
         status = self.station.status()
         keys = [Key("space", _("Capture"), self.capture)]
         if not status.bank_fits:
-            keys.append(Key("b", _("Get a bank"), lambda: self.app.push_screen(SetupScreen())))
+            keys.append(Key("b", _("Get a bank"), lambda: self._turn_to(SetupScreen())))
+        elif not status.setup_trusted:
+            keys.append(Key("k", _("Check on a known block"), lambda: self._turn_to(CheckScreen())))
         if self.same_board:
             keys.append(Key("n", _("Next board"), lambda: self._go_on(Next.BOARD)))
         if status.consignment:
@@ -70,12 +73,12 @@ class AimScreen(CameraPage[None]):
         else:
             keys.append(Key("c", _("Consignment"), lambda: self.app.push_screen(ConsignmentForm())))
         if self.last:
-            keys.append(Key("l", _("Last finding"), self._show_finding))
+            keys.append(Key("l", _("Last finding"), partial(self._recall, self.last)))
         return [
             *keys,
             Key("t", _("Automatic: on") if self.automatic else _("Automatic: off"), self._toggle_automatic),
             Key("h", _("History"), lambda: self.app.push_screen(HistoryScreen())),
-            Key("m", _("Menu"), self._open_menu),
+            Key("m", _("Menu"), lambda: self._turn_to(MenuScreen())),
             Key("q", _("Quit"), self.shell.leave),
         ]
 
@@ -104,12 +107,6 @@ class AimScreen(CameraPage[None]):
         self.attempt(judge, self._judged)
         self.viewfinder.show_hint(_("Identifying…"), STRONG)
 
-    def failed(self, error: Exception) -> None:
-        super().failed(error)
-        if self.app.screen is self.finding:
-            self.finding.busy = False
-            self.finding.failed(error)
-
     def _instruction(self) -> str:
         if self.automatic:
             return _("Hold the microscope still on the cut end grain: it captures by itself.")
@@ -123,8 +120,9 @@ class AimScreen(CameraPage[None]):
         status = self.station.status()
         if self.shell.hands.lead(self):
             self._shift_offered = _shift_state(status)
-        elif status.consignment and not status.shift_due:
-            self.say(_("The open consignment has been resumed."), GOOD)
+        elif status.consignment:  # If its shift has run out, `tick` asks for the officer.
+            opened = words.dated(status.consignment.time)
+            self.say(_("Resumed the consignment opened {time}. If this is another, press E first.", time=opened))
         elif status.bank is None or not self.station.log.head().sequence:
             self.app.push_screen(SetupScreen())
         else:
@@ -140,11 +138,14 @@ class AimScreen(CameraPage[None]):
 
     def _judged(self, judged: Judged) -> None:
         self.last, self.same_board, self._moved_on = judged, False, False
-        self.finding.show(judged)
-        if self.app.screen is not self.finding:
-            self._show_finding()
+        self._show(judged, automatic=self.automatic)
 
-    def _show_finding(self) -> None:
+    def _recall(self, last: Judged) -> None:
+        """Its decision or its papers may have been corrected since."""
+        self.attempt(lambda: Judged.of(last.inspection, self.station.log), self._show)
+
+    def _show(self, judged: Judged, *, automatic: bool = False) -> None:
+        self.finding.show(judged, automatic=automatic)
         self.app.push_screen(self.finding, self._go_on)
 
     def _go_on(self, step: Next | None) -> None:
@@ -159,14 +160,6 @@ class AimScreen(CameraPage[None]):
         self.refresh_panel()
         self.refresh_frame()
 
-    def _capture_if_new(self) -> None:
-        """While a finding is on show. Only a saved all-clear may give way to the next without a key."""
-        if self.automatic and not self.busy and self.last:
-            inspection = self.last.inspection
-            if inspection.saved and inspection.finding.advice is Advice.NO_ACTION and self.station.new_scene():
-                self.finding.busy = True
-                self.capture()
-
     def _forget_other_consignments_board(self, status: Status) -> None:
         if self.last and self.last.inspection.consignment != status.consignment_sequence:
             self._forget_board()
@@ -176,10 +169,10 @@ class AimScreen(CameraPage[None]):
             self.last = None
             self._go_on(Next.BOARD)
 
-    def _open_menu(self) -> None:
+    def _turn_to(self, screen: Page[None]) -> None:
         """A check or a ruler may come under the microscope there, so no spot is added to the last board afterwards."""
         self._forget_board()
-        self.app.push_screen(MenuScreen())
+        self.app.push_screen(screen)
 
     def _summarise(self) -> None:
         if consignment := self.station.status().consignment_sequence:

@@ -31,7 +31,10 @@ class CaseScreen(BoardPage[None]):
             self.attempt(self._evidence, lambda evidence: self.view.show(finding, *evidence, *self.record(self.case)))
 
     def heading(self) -> str:
-        return words.joined(_("History"), words.moment(self.case.specimen.time), words.title(self.case.consignment))
+        return words.joined(_("History"), self.board_name())
+
+    def board_name(self) -> str:
+        return words.joined(words.moment(self.case.specimen.time), words.title(self.case.consignment))
 
     def record(self, case: Case) -> Iterator[tuple[str, str | Text]]:
         for correction in case.corrections:
@@ -46,8 +49,11 @@ class CaseScreen(BoardPage[None]):
         specimen = self.case.specimen
         keys = [Key("x", _("Correct"), lambda: self.app.push_screen(RemarkForm(specimen.sequence), self.reload))]
         if consignment := specimen.parent:
-            keys.append(Key("s", _("Summary and report"), lambda: self.app.push_screen(SummaryScreen(consignment))))
+            keys.append(Key("s", _("Summary and report"), lambda: self._summarise(consignment)))
         return [*self.board_keys(), *keys, self.back()]
+
+    def _summarise(self, consignment: int) -> None:
+        self.app.push_screen(SummaryScreen(consignment), self.reload)
 
     def _evidence(self) -> tuple[Image | None, Bank | None]:
         """Either may have been archived or lost, and the finding is shown without it."""

@@ -4,18 +4,18 @@ from rich.console import RenderableType
 from textual.app import ComposeResult
 
 from edge_app.locale import _
-from edge_app.station import CheckResult
+from edge_app.station import CheckResult, Refusal
 from edge_app.tui import words
 from edge_app.tui.camera_page import CameraPage
 from edge_app.tui.form import Form
-from edge_app.tui.look import BAD, STRONG, lines
+from edge_app.tui.look import BAD, CAUTION, STRONG, lines
 from edge_app.tui.widgets.banner import Banner
 from edge_app.tui.widgets.fields import NameField, Row
 from edge_app.tui.widgets.keybar import Key
 
 
 class CheckScreen(CameraPage[None]):
-    _block = ""
+    _block = _request = ""
     _result: CheckResult | None = None
 
     def on_mount(self) -> None:
@@ -33,6 +33,8 @@ class CheckScreen(CameraPage[None]):
     def panel(self) -> RenderableType:
         if self._result:
             return lines((_(self._result.reason), STRONG))
+        if self._request:
+            return lines((self._request, CAUTION))
         task = _("Put the block of {block} under the microscope and press Space.", block=self._block)
         return lines(
             (task if self._block else _("Press B and name the species of your known block."), STRONG),
@@ -56,11 +58,14 @@ class CheckScreen(CameraPage[None]):
         self._forget_result()
 
     def failed(self, error: Exception) -> None:
-        super().failed(error)
-        self.shell.hands.another_spot()  # The station may have asked for one.
+        if not isinstance(error, Refusal):
+            return super().failed(error)
+        self._request = _(error.message)  # Usually for another picture, which is the next task and no fault.
+        self.shell.hands.another_spot()
+        return self.refresh_panel()
 
     def _forget_result(self) -> None:
-        self._result = None
+        self._result, self._request = None, ""
         self._banner.show(None)
         self.refresh_panel()
 

@@ -1,12 +1,12 @@
 """Collecting references: pictures of trees whose species is known, for `enrol` and `build`."""
 
-import shlex
-
 from rich.console import RenderableType
 
+from edge_app.bank.datasets import read_dataset
 from edge_app.locale import _
-from edge_app.station import Collected
+from edge_app.station import Collected, Refusal
 from edge_app.station.collection import place_for
+from edge_app.text import Message
 from edge_app.tui import words
 from edge_app.tui.camera_page import CameraPage
 from edge_app.tui.form import Form
@@ -37,8 +37,11 @@ class CollectScreen(CameraPage[None]):
         )
 
     def keys(self) -> list[Key]:
+        bank, collected = self.station.status().bank, self._collected
+        enrollable = collected and bank and bank.source.installation
         return [
             Key("space", _("Capture"), self._capture),
+            *([Key("e", _("Add to the bank"), self._enrol)] if enrollable else []),
             Key("n", _("Next tree"), self._ask),
             Key("escape", _("Done"), self._leave),
         ]
@@ -61,12 +64,57 @@ class CollectScreen(CameraPage[None]):
         self._collected = collected
         self.shell.hands.another_spot()
         self.refresh_panel()
-        command = f"endgrain enrol {shlex.quote(str(collected.dataset))}"
-        self.say(_("Saved. To add these to the bank, run: {command}", command=command), GOOD)
+        self.say(_("Saved in {path}", path=collected.dataset), GOOD)
+
+    def _enrol(self) -> None:
+        def enrolled(number: int | None) -> None:
+            if number:
+                undo = f"endgrain enrol --undo {number}"
+                self.say(_("Added to the bank. To take it out again, run: {command}", command=undo), GOOD)
+
+        if self._collected:
+            self.app.push_screen(EnrolForm(self._collected, words.joined(self._species, self._tree)), enrolled)
 
     def _leave(self) -> None:
         self.shell.hands.restore()
         self.dismiss()
+
+
+class EnrolForm(Form[int]):
+    """Only the tree just photographed: the folder may hold others that nobody present can vouch for."""
+
+    def __init__(self, collected: Collected, tree: str) -> None:
+        super().__init__()
+        self._collected, self._tree = collected, tree
+
+    def heading(self) -> str:
+        return words.joined(self.verb(), self._tree)
+
+    def introduction(self) -> str:
+        return _(
+            "From now on, boards are compared with this tree's pictures too. Add it only if its species is certain."
+        )
+
+    def verb(self) -> str:
+        return _("Add to the bank")
+
+    def rows(self) -> list[Row]:
+        self._by = Field()
+        return [Row(_("Vouched for by"), self._by)]
+
+    def submit(self) -> None:
+        by = self._by.entered
+        self.attempt(lambda: self._enrol(by), self.dismiss, _("Writing…"))
+
+    def _enrol(self, by: str) -> int:
+        from edge_app.bank.local import enrol
+
+        if not by:
+            raise Refusal(Message("Give the name of whoever vouches for the species."))
+        dataset, tree = read_dataset(self._collected.dataset), self._collected.file.parent
+        enrolment = enrol([each for each in dataset.references if tree.samefile(each.path.parent)], by, taken=dataset)
+        self.station.refresh()
+        return enrolment.number
 
 
 class TreeForm(Form[tuple[str, str]]):

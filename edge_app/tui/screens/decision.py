@@ -10,12 +10,12 @@ from edge_app.tui.widgets.fields import Choice, Field, Row
 
 
 class DecisionForm(Form[bool]):
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, board: str) -> None:
         super().__init__()
-        self._case = case
+        self._case, self._board = case, board
 
     def heading(self) -> str:
-        return _("Correct decision") if self._case.decision else _("Decision")
+        return words.joined(_("Correct decision") if self._case.decision else _("Decision"), self._board)
 
     def introduction(self) -> str:
         finding = self._case.finding

@@ -36,7 +36,9 @@ class HistoryScreen(SearchPage):
             self._fetch(self.cases, PAGE)
 
     def open(self) -> None:
-        self.app.push_screen(CaseScreen(self.cases[self.listing.cursor]))
+        """Read afresh, since the list may be older than a decision."""
+        specimen = self.cases[self.listing.cursor].specimen.sequence
+        self.attempt(lambda: self.station.log.case(specimen), lambda case: self.app.push_screen(CaseScreen(case)))
 
     @work(exclusive=True, group="search")
     async def _fetch(self, newer: list[Case], limit: int) -> None:

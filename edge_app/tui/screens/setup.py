@@ -57,18 +57,13 @@ class SetupScreen(TextPage[None]):
 
     def _steps(self) -> list[_Step]:
         status = self.station.status()
-        bank = status.bank.bank.manifest.name if status.bank and status.bank_fits else _(status.bank_problem or "")
-        cut = SurfaceScreen in self._visited
+        bank = words.problem(status.bank_problem) if status.bank_problem else ""
+        if status.bank and status.bank_fits:
+            bank = words.joined(_("Done"), status.bank.bank.manifest.name)
+        cut, width = SurfaceScreen in self._visited, status.field_width_mm
         return [
-            _Step(
-                _("Get a bank"),
-                words.joined(_("Done"), bank) if status.bank_fits else bank,
-                status.bank_fits,
-                BankSourceForm,
-            ),
-            _Step(
-                _("Calibrate the scale"), words.scale(status.field_width_mm), bool(status.field_width_mm), ScaleScreen
-            ),
+            _Step(_("Get a bank"), bank, status.bank_fits, BankSourceForm),
+            _Step(_("Calibrate the scale"), words.scale(width), bool(width), ScaleScreen),
             _Step(_("Cut a surface"), _("End grain, clean and dry."), cut, SurfaceScreen),
         ]
 

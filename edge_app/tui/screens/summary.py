@@ -117,7 +117,7 @@ class SummaryScreen(TextPage[None]):
 
 def _mismatches(summary: Summary) -> Text:
     expected = summary.expected_mismatches
-    chance = _("not measured for this bank") if expected is None else f"{expected:.2f}"
+    chance = _("not measured for this bank") if expected is None else f"{expected:.2f}" if expected >= 0.01 else "<0.01"
     count = (str(summary.mismatches), BAD if summary.mismatches else STRONG)
     return text(count, "  ", _("(expected by chance if the papers are true: {number})", number=chance))
 
@@ -129,4 +129,5 @@ def _board(case: Case) -> Text:
     verdict = text(
         (_(signal.words), signal.lettering), " · ", words.joined(words.claim(finding), words.outcome(finding))
     )
-    return lines(verdict, words.decision(case.decision)) if case.decision else verdict
+    remarks = (words.outdated(case), BAD), (words.decision(case.decision) if case.decision else "", "")
+    return lines(verdict, *(remark for remark in remarks if remark[0]))

@@ -11,14 +11,14 @@ from textual.widgets import Static
 from edge_app.arrays import Image
 from edge_app.bank.bank import Bank
 from edge_app.locale import _
-from edge_app.recognition.finding import Candidate, Finding
+from edge_app.recognition.finding import Candidate, Finding, Outcome
 from edge_app.records.cases import cautions
 from edge_app.text import Message
 from edge_app.tui import words
-from edge_app.tui.look import CAUTION, ROOMY_ROWS, STRONG, TALL_ROWS, facts, lines, text
+from edge_app.tui.look import CAUTION, ROOMY_ROWS, STRONG, TALL_ROWS, facts, lines, percent, text
 from edge_app.tui.terminal import Terminal
 from edge_app.tui.widgets.banner import Banner
-from edge_app.tui.widgets.candidates import Bars, branch, tree
+from edge_app.tui.widgets.candidates import NOTABLE, Bars, branch, tree
 from edge_app.tui.widgets.comparison import Comparison
 
 TREE_CANDIDATES = 3
@@ -93,23 +93,32 @@ class FindingView(Vertical):
         if (finding := self.finding) is None:
             return
         chosen, rows = self.candidate, self.app.size.height
+        if chosen and chosen.probability < NOTABLE and not self.chosen:  # First in a list of woods that it is not.
+            chosen = None
         leading = finding.candidates[: TREE_CANDIDATES if rows >= ROOMY_ROWS else 0]
         self.taxonomy.update(tree(finding, [*leading, chosen] if chosen else []))
         covers = chosen.cites_covers if chosen else ()
-        # That a mere candidate is unlisted must not reassure.
-        cites = listing(chosen.name, covers) if chosen and (covers or chosen.name == finding.taxon) else ""
         warnings = cautions(replace(finding, unsigned=finding.unsigned and not finding.simulated))
         trusted = sorted(finding.selected.items(), key=lambda descriptor: -descriptor[1])
         self.details.update(
             facts(
                 *self._record,
-                ("CITES", cites),
+                ("CITES", _cites(finding, chosen) if chosen else ""),
                 (_("Caution"), text((" ".join(map(_, warnings)), CAUTION))),
                 (_("Note"), lines(*(_(note) for note in finding.notes if note not in covers))),
                 (_("Taxonomy"), branch(finding, chosen) if chosen and rows < TALL_ROWS else ""),
                 (_("Descriptors"), ", ".join(f"{name} {weight:.0%}" for name, weight in trusted)),
             )
         )
+
+
+def _cites(finding: Finding, candidate: Candidate) -> Text:
+    """That a mere candidate is unlisted must not reassure, nor its listing pass for the board's."""
+    listed = listing(candidate.name, candidate.cites_covers)
+    if finding.outcome is Outcome.IDENTIFIED and candidate.name == finding.taxon:
+        return listed
+    doubt = _("Only a candidate ({share}).", share=percent(candidate.probability))
+    return text(doubt, " ", listed) if candidate.cites_covers else Text()
 
 
 def listing(name: str, covers: Sequence[Message]) -> Text:
