@@ -30,8 +30,8 @@ def _reasons(study: Study, accuracy: Accuracy) -> Iterator[str]:
     labels = collection.labels
     for each in likely_mislabels(trials, calibration)[:_MOST_NAMED]:
         yield (
-            f"{collection.references[each.image].path} passes for {labels[each.looks_like]}. "
-            "Check its label: a wrong one makes the whole bank less sure."
+            f"{collection.references[each.image].path} passes for {labels[each.looks_like]}, not "
+            f"{labels[each.filed_as]}: check its label, as a wrong one makes the whole bank less sure."
         )
     if calibration.sure > LEAST_SURE:
         passing = Counter(
@@ -40,7 +40,10 @@ def _reasons(study: Study, accuracy: Accuracy) -> Iterator[str]:
             if calibration.probabilities(trial.evidence).max() >= LEAST_SURE
         )
         for pair, _ in passing.most_common(1):
-            yield f"{pair} look alike, which raises the bar for all. Check their labels, or make them one class."
+            yield (
+                f"{pair} look alike, which raises the bar for all. "
+                "Add trees of both or, if no anatomist can part them, make them one class."
+            )
     if len(labels) < FEW_SPECIES:
         yield (
             f"With {len(labels)} species it has met few look-alikes, so it names only its most typical wood. "

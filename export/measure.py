@@ -14,6 +14,11 @@ NOT_ON_NEW_TREES = "not tested on new trees"
 SIMULATED = "This wood is SIMULATED. The figures say nothing about real wood."
 
 
+def caveat_for(*, simulated: bool, new_trees: bool) -> str:
+    """What must stand beside every figure of a report, if anything."""
+    return "; ".join(["SIMULATED wood"] * simulated + [NOT_ON_NEW_TREES] * (not new_trees))
+
+
 def share(flags: Iterable[bool]) -> float:
     counted = list(flags)
     return round(sum(map(bool, counted)) / max(1, len(counted)), 4)

@@ -1,10 +1,12 @@
 """The laboratory's reports: one self-contained HTML page, and beside it a CSV of each table and each plot's points."""
 
 import base64
+import codecs
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import quote
 
 import jinja2
 import numpy as np
@@ -14,9 +16,10 @@ from numpy.typing import ArrayLike
 from edge_app.files import write_durably
 from edge_app.records.spreadsheet import as_text
 from edge_app.tables import write_table
+from edge_app.text import printable
 
 Cell = str | int | float | None
-TEMPLATES = jinja2.Environment(
+_TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
@@ -36,6 +39,8 @@ class Exhibit:
     rows: Sequence[Sequence[Cell]]
     figure: Figure | None = None
     decimals: int = 2
+    shown: Sequence[Sequence[Cell]] | None = None
+    """What the page has in place of the rows, such as pictures."""
 
 
 @dataclass(frozen=True)
@@ -72,24 +77,35 @@ def line_plot(
     return Exhibit(name, caption, ("Curve", *axes, "Deviation"), rows, figure)
 
 
-def embed(figure: Figure) -> str:
-    """The figure as an address for an `img` element that needs no other file."""
+def data_url(picture: bytes, kind: str) -> str:
+    """An address for an `img` element that needs no other file."""
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
+
+
+def write_report(page: Path, title: str, sections: Sequence[Section], caveat: str, tables: Path) -> None:
+    """Write the page, and the CSV files into `tables`: its own folder or one in it. The caveat joins every figure."""
+    note = {"Caveat": caveat} if caveat else {}
+    for exhibit in (exhibit for section in sections for exhibit in section.exhibits):
+        header = [*map(_csv_cell, exhibit.columns), *note]
+        rows = ([*map(_csv_cell, row), *note.values()] for row in exhibit.rows)
+        write_durably(tables / f"{exhibit.name}.csv", codecs.BOM_UTF8 + write_table(header, rows))  # Excel needs it
+    html = _TEMPLATES.get_template("base.html").render(
+        title=title,
+        sections=sections,
+        caveat=f" ({caveat})" if caveat else "",
+        tables="" if tables == page.parent else f"{quote(tables.name, errors='surrogateescape')}/",
+        embed=_embed,
+    )
+    write_durably(page, html.encode(errors="replace"))
+
+
+def _embed(figure: Figure) -> str:
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=160)
-    return "data:image/png;base64," + base64.b64encode(picture.getvalue()).decode()
-
-
-def write_report(page: Path, title: str, sections: Sequence[Section]) -> None:
-    """Write the page, and the CSV files into its folder."""
-    for section in sections:
-        for exhibit in section.exhibits:
-            header, *rows = ([_csv_cell(cell) for cell in row] for row in (exhibit.columns, *exhibit.rows))
-            write_durably(page.with_name(f"{exhibit.name}.csv"), write_table(header, rows))
-    html = TEMPLATES.get_template("base.html").render(title=title, sections=sections, embed=embed)
-    write_durably(page, html.encode(errors="replace"))
+    return data_url(picture.getvalue(), "png")
 
 
 def _csv_cell(cell: Cell) -> str:
     if isinstance(cell, str):
-        return as_text(cell)
+        return as_text(printable(cell))  # a file's name need not be valid UTF-8
     return "" if cell is None else f"{cell:.6g}" if isinstance(cell, float) else str(cell)

@@ -6,7 +6,7 @@ import numpy as np
 from markupsafe import Markup
 
 from export.evaluate.cases import Case, Evaluation, as_taken, by_kind, grouped, named, rate_of, right
-from export.evaluate.page import Illustrated, picture, shaded
+from export.evaluate.cells import picture, shaded
 from export.evaluate.rates import RATE_COLUMNS, rate
 from export.reporting import Cell, Exhibit, Section
 
@@ -91,7 +91,7 @@ def _matrix(evaluation: Evaluation) -> Exhibit:
             return Markup()
         return shaded(count, totals[truth], f"{labels[truth]} taken for {labels[best]}", right=truth == best)
 
-    return Illustrated(
+    return Exhibit(
         "confusion-matrix",
         "Confusion matrix: images as taken",
         ("Wood ↓, taken for →", *(labels[index] for index in kept)),
@@ -119,7 +119,7 @@ def _look_alikes(evaluation: Evaluation) -> Exhibit:
             (picture(collection, image), picture(collection, evaluation.nearest_reference(image, rival)), *counts)
         )
     columns = ("Wood", "Its look-alike", "Errors", "Cases of both species")
-    return Illustrated("look-alikes", "Look-alike pairs", columns, rows, shown=shown)
+    return Exhibit("look-alikes", "Look-alike pairs", columns, rows, shown=shown)
 
 
 def _errors(cases: list[Case]) -> int:

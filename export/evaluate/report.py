@@ -13,7 +13,7 @@ from export.evaluate.rates import RATE_COLUMNS, Rate
 from export.evaluate.selection import Fusions
 from export.evaluate.suspects import Suspects
 from export.folds import FOLDS
-from export.measure import NOT_ON_NEW_TREES, SIMULATED
+from export.measure import NOT_ON_NEW_TREES, SIMULATED, caveat_for
 from export.reporting import Exhibit, Section
 from export.study import Study
 
@@ -23,16 +23,14 @@ class Report:
     sections: list[Section]
     headlines: list[str]
     caveat: str
-    """What must stand beside every figure, if anything."""
 
 
 def make_report(study: Study, taxonomy: Taxonomy, tell: Callable[[str], None]) -> Report:
     evaluation = Evaluation(study, taxonomy) if study.validation.split.by_specimen else None
     tell("Looking for suspect data.")
     suspects = Suspects(study, evaluation)
-    caveats = ["SIMULATED wood"] if study.dataset.simulated else []
-    caveats += [] if evaluation and study.collection.names_specimens else [NOT_ON_NEW_TREES]
-    caveat, about = "; ".join(caveats), list(_about(study))
+    new_trees = evaluation is not None and study.collection.names_specimens
+    caveat, about = caveat_for(simulated=study.dataset.simulated, new_trees=new_trees), list(_about(study))
     if evaluation is None:
         refusal = (
             "Accuracy cannot be measured: too few species have two specimens, and testing on other pictures of the"

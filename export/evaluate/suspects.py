@@ -10,7 +10,7 @@ from edge_app.imaging.load import load_image
 from edge_app.imaging.overlap import Keypoints, keypoints, overlap_groups
 from export.collection import Collection
 from export.evaluate.cases import Evaluation
-from export.evaluate.page import Illustrated, picture
+from export.evaluate.cells import picture
 from export.extraction import in_parallel
 from export.mislabels import likely_mislabels
 from export.reporting import Cell, Exhibit, Section
@@ -87,7 +87,7 @@ class Suspects:
             one_each = list({collection.specimens[image]: image for image in images}.values())[:_PICTURES_A_ROW]
             shown.append((fault, len(images), Markup().join(picture(collection, image) for image in one_each)))
         caption = "Overlaps and copies that are filed apart"
-        return Illustrated("overlaps", caption, ("Filed under", "Images", "Files"), rows, shown=shown[:_MOST_SHOWN])
+        return Exhibit("overlaps", caption, ("Filed under", "Images", "Files"), rows, shown=shown[:_MOST_SHOWN])
 
     def _mislabel_table(self, evaluation: Evaluation) -> Exhibit:
         collection = self._collection
@@ -101,7 +101,7 @@ class Suspects:
             shown.append((*(picture(collection, each) for each in images), 100 * probability))
         caption = "Likely mislabels, beside the nearest reference of each species"
         columns = ("Image", "Filed as", "Looks like", "Probability %")
-        return Illustrated("mislabels", caption, columns, rows, decimals=1, shown=shown[:_MOST_SHOWN])
+        return Exhibit("mislabels", caption, columns, rows, decimals=1, shown=shown[:_MOST_SHOWN])
 
     def _thin_table(self) -> Exhibit:
         images = np.bincount(self._collection.classes).tolist()

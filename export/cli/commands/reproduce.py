@@ -29,7 +29,7 @@ def reproduce(
     """Run the experiments of Martins and others (2013, 2015), and report them beside the published figures."""
     from edge_app.files import make_folder
     from export.extraction import default_cache
-    from export.measure import NOT_ON_NEW_TREES, SIMULATED
+    from export.measure import caveat_for
     from export.reporting import write_report
     from export.reproduce import study
     from export.study import Recipe
@@ -39,11 +39,9 @@ def reproduce(
     recipe = Recipe(pool, weights=weights, seed=seed, cache=cache or default_cache())
     with options.workers(jobs, scheduler):
         sections = study.reproduce(images, recipe, runs, warn)
-    write_report(output / "report.html", f"The 2013 and 2015 papers on {options.name_of(dataset)}", sections)
-    if images.simulated:
-        say(SIMULATED)
-    if any(reference.specimen is None for reference in images.references):
-        say(f"Some images have no specimen id, so every figure is {NOT_ON_NEW_TREES}.")
+    caveat = caveat_for(simulated=images.simulated, new_trees=all(each.specimen for each in images.references))
+    title = f"The 2013 and 2015 papers on {options.name_of(dataset)}"
+    write_report(output / "report.html", title, sections, caveat, output)
     for method, rate, deviation, *_ in sections[0].exhibits[0].rows:
-        say(f"{rate:6.2f}% ± {deviation:5.2f}  {method}")
+        say(f"{rate:6.2f}% ± {deviation:5.2f}  {method}" + (f" [{caveat}]" if caveat else ""))
     say(f"Wrote {output / 'report.html'}, with a CSV of each table and plot beside it.")

@@ -14,6 +14,8 @@ from edge_app.taxonomy import Taxonomy
 from export.cli.commands.reproduce import app
 from export.extraction import Extraction
 
+CAVEAT = "SIMULATED wood; not tested on new trees"
+
 
 def write_like_ufpr(folder, species, images):
     """Numbered folders of PNG files, without specimens."""
@@ -30,6 +32,7 @@ def reproduce(folder):
 
 
 def test_one_command_writes_every_table_and_resumes_from_its_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr("export.train._GAMMAS", (2.5,))  # the grid search is tested with `build`
     taxonomy = Taxonomy.shipped()
     by_group = sorted(PRACTICE_SPECIES, key=lambda name: taxonomy.describe(name).group)
     write_like_ufpr(tmp_path / "wood", by_group[:4] + by_group[-1:], images=5)
@@ -39,13 +42,14 @@ def test_one_command_writes_every_table_and_resumes_from_its_cache(tmp_path, mon
         patch.setattr("export.reproduce.study._repeat", Mock(side_effect=KeyboardInterrupt))
         assert reproduce(tmp_path).exit_code != 0
     monkeypatch.setattr(Extraction, "__call__", lambda *arguments: pytest.fail("described an image again"))
-    assert "SIMULATED" in reproduce(tmp_path).output
+    assert CAVEAT in reproduce(tmp_path).output
 
     page = (tmp_path / "out" / "report.html").read_text()
     assert "SIMULATED" in page and "25 images of 5 species" in page and f"{by_group[4]}: it has one specimen" in page
     assert not re.search(r"\bnan\b", re.sub(r"base64,[^\"]*", "", page))
     tables = {path.name: list(csv.reader(path.read_text().splitlines())) for path in (tmp_path / "out").glob("*.csv")}
     assert set(re.findall(r'href="([^"]+\.csv)"', page)) == set(tables)
+    assert all(row[-1] == CAVEAT for table in tables.values() for row in table[1:])
     rows = {"2015-table-2": 10, "2015-table-3": 8, "2015-table-4": 10, "2015-table-5": 42, "2013-tables-3-5": 18}
     assert {name: len(tables[f"{name}.csv"]) - 1 for name in rows} == rows
     assert ["mcb-a-posteriori", "8", "93.03"] in [[*row[:2], row[4]] for row in tables["2015-table-4.csv"]]
