@@ -31,7 +31,7 @@ def frame(inputs: Inputs) -> Iterator[Row]:
     usual, many = (Recogniser(open_bank(inputs.bank(species))) for species in (USUAL_SPECIES, MANY_SPECIES))
     works = resnet(RESNET_34, 512), _finding(usual, frames), resnet(RESNET_18, 224), _finding(many, frames)
     xylotron, small, yardstick, large = by_turns(*works, rounds=len(frames))
-    faster = Target(xylotron.cpu / small.cpu, 8, "{:.1f}×", at_least=True)
+    faster = Target(xylotron.cpu / small.cpu, 8, "{:.2f}×", at_least=True)
     yield Row(f"1024×768, {len(usual.labels)} species × 20", small, f"ResNet-34 at 512² {xylotron}", faster)
     slower = Target(large.cpu / small.cpu, 1.5, "{:.2f}×")
     yield Row(f"1024×768, {len(many.labels):,} species × 20", large, f"{len(usual.labels)} species {small}", slower)
