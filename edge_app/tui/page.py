@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import Screen
@@ -64,6 +65,11 @@ class Page(Screen[Result], inherit_bindings=False):
 
     def on_screen_resume(self) -> None:
         self.refresh_frame()
+
+    def on_resize(self, resize: events.Resize) -> None:
+        """Textual answers a resize with another, so a size that changes during start-up would flip for ever."""
+        if resize.size != self.app.size:
+            resize.prevent_default()
 
     def refresh_frame(self) -> None:
         for widget, content in ((self._heading, text(self.heading())), (self._flags, self.shell.flags())):

@@ -3,7 +3,6 @@
 import logging
 import os
 import sys
-import termios
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING
@@ -12,8 +11,6 @@ from rich.console import Console
 
 if TYPE_CHECKING:
     from textual_image.widget import BaseImage  # type: ignore[attr-defined]
-
-SMALLEST = 24, 80
 
 
 class Colours(Enum):
@@ -42,15 +39,14 @@ def is_interactive() -> bool:
 
 def probe() -> Terminal:
     """Call before Textual starts, since it would swallow the terminal's answers."""
-    if not all(os.get_terminal_size()):  # A serial line. Textual would spin, and textual-image divide by zero.
-        termios.tcsetwinsize(sys.stdout, SMALLEST)
     kind = os.environ.get("TERM", "")
     system = Console().color_system
     if kind == "linux" or system not in ("truecolor", "256"):
         return Terminal(Colours.BASIC)
     colours = Colours.FULL if system == "truecolor" else Colours.INDEXED
-    # A multiplexer may claim Sixel and then show a placeholder.
-    return Terminal(colours, None if kind.startswith(("tmux", "screen")) else _graphics())
+    # A multiplexer may claim Sixel and then show a placeholder. A serial line has no size, which textual-image needs.
+    plain = kind.startswith(("tmux", "screen")) or not all(os.get_terminal_size())
+    return Terminal(colours, None if plain else _graphics())
 
 
 def _graphics() -> "type[BaseImage] | None":

@@ -71,7 +71,7 @@ async def test_true_graphics_are_used_where_the_terminal_has_them(station, graph
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_signal_is_large_at_80_columns(language):
     set_language(language)
-    for signal in (*words.ADVICE.values(), *words.CHECK.values()):
+    for signal in (*words.ADVICE.values(), *words.CHECK.values(), words.WHICH_BOARD):
         assert len(lettering(_(signal.words), 78, tall=False, half_blocks=True)) == 3, _(signal.words)
 
 

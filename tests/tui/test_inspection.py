@@ -70,7 +70,7 @@ async def test_a_quick_look_names_no_stranger_and_compares_pictures(station):
         await officer.inspect(STRANGER)
         await officer.sees("NOTHING DECLARED · Unknown wood", "Not in the bank", "Descriptors", "Simulated bank")
         assert "(sure)" not in officer.words
-        assert "Appendix" not in officer.words, "a likeness of next to nothing must not accuse"
+        assert "eae" not in officer.words, "no family is shown for a wood that is none of the candidates"
         second = station.log.cases()[0].finding.candidates[1].name
         await officer.press("down", "p")
         await officer.sees(f"({second})", "Reference 1/", "This board")

@@ -42,7 +42,8 @@ class AimScreen(CameraPage[None]):
         self.app.call_later(self._begin)
 
     def heading(self) -> str:
-        return words.title(self.station.status().consignment)
+        spot = _("Same board, another spot") if self.same_board else ""
+        return words.joined(spot, words.title(self.station.status().consignment))
 
     def panel(self) -> RenderableType:
         status = self.station.status()

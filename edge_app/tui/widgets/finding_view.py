@@ -18,7 +18,7 @@ from edge_app.tui import words
 from edge_app.tui.look import CAUTION, ROOMY_ROWS, STRONG, TALL_ROWS, facts, lines, percent, text
 from edge_app.tui.terminal import Terminal
 from edge_app.tui.widgets.banner import Banner
-from edge_app.tui.widgets.candidates import NOTABLE, Bars, branch, tree
+from edge_app.tui.widgets.candidates import Bars, branch, tree
 from edge_app.tui.widgets.comparison import Comparison
 
 TREE_CANDIDATES = 3
@@ -93,7 +93,7 @@ class FindingView(Vertical):
         if (finding := self.finding) is None:
             return
         chosen, rows = self.candidate, self.app.size.height
-        if chosen and chosen.probability < NOTABLE and not self.chosen:  # First in a list of woods that it is not.
+        if finding.outcome is Outcome.UNKNOWN and not self.chosen:  # First in a list of woods that it is not.
             chosen = None
         leading = finding.candidates[: TREE_CANDIDATES if rows >= ROOMY_ROWS else 0]
         self.taxonomy.update(tree(finding, [*leading, chosen] if chosen else []))
