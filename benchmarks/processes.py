@@ -49,9 +49,9 @@ def children_cpu() -> float:
 
 def use_scratch(folder: Path) -> None:
     """Keep commands off the user's station, and give them the compiled modules that an installed program has."""
-    os.environ |= {"ENDGRAIN_HOME": str(folder / "home"), "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
-    os.environ["no_proxy"] = "127.0.0.1"
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ |= {"ENDGRAIN_HOME": str(folder / "home"), "no_proxy": "127.0.0.1"}
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+        os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
 
 
 def run(*command: object, home: Path | None = None, peaks: list[int] | None = None) -> None:

@@ -50,7 +50,7 @@ class Gallery:
         to_own = self.whitening.squares(self.whitening.normalised(own) - references)
         to_rivals = self.whitening.squares(self.prototypes[classes] - references[:, None])
         to_rivals[np.arange(len(places)), places] = np.inf
-        return np.asarray(to_rivals.min(axis=1) - to_own).T / 2
+        return np.asarray((to_rivals.min(axis=1) - to_own).T / 2)
 
     def _mean(self, index: int, without: int = -1) -> Floats:
         """A class's mean reference, one specimen left out if asked. Many pictures of one piece count as a few."""
