@@ -9,6 +9,8 @@ from edge_app.errors import UsageError
 
 _PAPER_EXTRACTORS = ("surf", "mser_surf", "sift", "lpq", "lpq_top", "lbp", "glcm", "gabor")
 
+_LONGEST_ASPECT = 4
+
 
 @dataclass(frozen=True)
 class Pool:
@@ -21,10 +23,10 @@ class Pool:
     credit: str = ""
 
 
-def make_pool(name: str, own_side: int, weights: Path | None = None) -> Pool:
-    """`own_side` is the references' usual resolution, at which the paper's descriptors work."""
+def make_pool(name: str, own_side: int, aspect: float, weights: Path | None = None) -> Pool:
+    """For references that usually have this resolution, at which the paper's descriptors work, and this aspect."""
     if name == "field":
-        return _field_pool(weights)
+        return _field_pool(aspect, weights)
     if name == "classic":
         extractors: tuple[ExtractorSettings, ...] = (
             ExtractorSettings(kind="lpq", side=384, upright=True, options={"window": 7}),
@@ -39,15 +41,22 @@ def make_pool(name: str, own_side: int, weights: Path | None = None) -> Pool:
     raise UsageError(f"there is no pool '{name}': choose field, classic or paper")
 
 
-def _field_pool(weights: Path | None) -> Pool:
+def _field_pool(aspect: float, weights: Path | None) -> Pool:
     from export.backbone import backbone_graph
     from export.weights import CREDIT, load_weights
 
     graphs = NewParts()
     graph = graphs.add(backbone_graph(load_weights(weights)))
     # Turning upright helps where rays run straight, and misleads where rings and rays compete. Selection decides.
-    extractors = (
-        ExtractorSettings(kind="network", side=288, graph=graph),
-        ExtractorSettings(kind="network", side=352, graph=graph, upright=True),
+    stretch = min(max(aspect, 1 / _LONGEST_ASPECT), _LONGEST_ASPECT) ** 0.5
+    extractors = tuple(
+        ExtractorSettings(
+            kind="network",
+            side=side,
+            shape=(round(side / stretch), round(side * stretch)),
+            upright=upright,
+            graph=graph,
+        )
+        for side, upright in ((288, False), (352, True))
     )
     return Pool("field", extractors, altered_copies=8, graphs=graphs, credit=CREDIT)

@@ -40,7 +40,7 @@ class Study:
             raise UsageError(f"there is no selector '{recipe.selector}': choose from {', '.join(SELECTORS)}")
         self.dataset, self.seed = dataset, recipe.seed
         side, self.aspect = usual_frame(dataset)
-        pool = make_pool(recipe.pool, side, recipe.weights)
+        pool = make_pool(recipe.pool, side, self.aspect, recipe.weights)
         self.pool = pool = replace(pool, selector=recipe.selector or pool.selector)
 
         tell(f"Describing {len(dataset.references)} images with the {pool.name} pool.")

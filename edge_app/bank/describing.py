@@ -51,13 +51,13 @@ def describe_image(image: Image, describer: Describer, copies: int, seed: int) -
 
 
 def specimen_ids(references: Sequence[Reference], hashes: Sequence[str]) -> list[str]:
-    """An id for each image of one species. Images without one share an id where their fields of view overlap."""
-    unnamed = [place for place, reference in enumerate(references) if reference.specimen is None]
-    groups = overlap_groups([keypoints(load_image(references[place].path)) for place in unnamed])
-    ids = [reference.specimen or "" for reference in references]
-    for place, group in zip(unnamed, groups, strict=True):
-        ids[place] = UNNAMED + hashes[unnamed[groups.index(group)]][:8]
-    return ids
+    """An id for each image of one species. One without takes the id of those that its field of view overlaps."""
+    if all(reference.specimen for reference in references):
+        return [reference.specimen or "" for reference in references]
+    groups = overlap_groups([keypoints(load_image(reference.path)) for reference in references])
+    ids = {group: UNNAMED + hashes[groups.index(group)][:8] for group in groups}
+    ids |= {group: each.specimen for group, each in zip(groups, references, strict=True) if each.specimen}
+    return [reference.specimen or ids[group] for group, reference in zip(groups, references, strict=True)]
 
 
 def reference_row(reference: Reference, specimen: str, described: Described, whitening: Whitening) -> Row:

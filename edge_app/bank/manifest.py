@@ -9,6 +9,7 @@ from edge_app import limits
 from edge_app.errors import BankError
 
 FORMAT = 1
+_Length = Annotated[int, msgspec.Meta(ge=32, le=4096)]
 
 
 class Section(msgspec.Struct, frozen=True, kw_only=True):
@@ -34,8 +35,11 @@ class Setup(Section, frozen=True):
 
 class ExtractorSettings(Section, frozen=True):
     kind: str
-    side: Annotated[int, msgspec.Meta(ge=32, le=4096)]
+    side: _Length
     """The working resolution: the side of a square with as many pixels."""
+    shape: tuple[_Length, _Length] | None = None
+    """The height and width that every picture is then cut or mirrored out to. A network's statistics shift with the
+    share of its input that is border, which whitening would take for a difference in the wood."""
     upright: bool = False
     """The picture is first turned so that its rays run from top to bottom."""
     options: dict[str, int] = {}
@@ -70,7 +74,7 @@ class Species(Section, frozen=True):
     label: str
     images: int
     specimens: int
-    """Images that came without a specimen id count as one specimen between them."""
+    """Those with an id, and at least one."""
     vectors: Part
     pictures: tuple[Part, ...]
     """A few references, as small JPEG files."""

@@ -32,8 +32,8 @@ class Row(NamedTuple):
 
 
 def count_specimens(ids: Iterable[str]) -> int:
-    """Images without an id may all be of one tree."""
-    return len({UNNAMED if each.startswith(UNNAMED) else each for each in ids})
+    """Images without an id may all be of one tree, and that a tree already counted."""
+    return max(1, len({each for each in ids if not each.startswith(UNNAMED)}))
 
 
 def read_references(bank: Bank, species: Species, width: int) -> NDArray[Any]:

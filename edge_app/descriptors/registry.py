@@ -10,7 +10,7 @@ from edge_app.bank.graphs import open_graph
 from edge_app.bank.manifest import ExtractorSettings, Part
 from edge_app.descriptors import network
 from edge_app.errors import BankError
-from edge_app.imaging.prepare import resized, upright
+from edge_app.imaging.prepare import resized, shaped, upright
 
 # Modules of this package, each with `extract(grey, **options)`. Only those that a bank uses are imported.
 GREY_EXTRACTORS = ("gabor", "glcm", "lbp", "lpq", "lpq_top", "mser_surf", "sift", "structural", "surf")
@@ -28,11 +28,12 @@ class Describer:
         self.side = max(settings.side for settings in extractors)
 
     def __call__(self, image: Image) -> dict[str, Floats]:
-        prepared: dict[tuple[int, bool], Image] = {}
+        prepared: dict[object, Image] = {}
         vectors: dict[str, Floats] = {}
         for settings in self._extractors:
-            if (key := (settings.side, settings.upright)) not in prepared:
+            if (key := (settings.side, settings.shape, settings.upright)) not in prepared:
                 picture = resized(image, settings.side)
+                picture = shaped(picture, *settings.shape) if settings.shape else picture
                 prepared[key] = upright(picture) if settings.upright else picture
             prefix = "upright_" if settings.upright else ""
             vectors |= {prefix + name: vector for name, vector in self._extract(settings, prepared[key]).items()}

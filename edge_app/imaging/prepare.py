@@ -38,11 +38,25 @@ def at_most(image: Image, side: float) -> Image:
 
 def matched_field(image: Image, field_ratio: float) -> Image:
     """Crop a frame that shows `field_ratio` times the references' field; mirror out one that shows less."""
-    height, width = image.shape[:2]
-    rows, columns = (round(abs(length / field_ratio - length) / 2) for length in (height, width))
-    if field_ratio >= 1:
-        return image[rows : height - rows, columns : width - columns]
-    return cv2.copyMakeBorder(image, rows, rows, columns, columns, cv2.BORDER_REFLECT)
+    return _framed(image, *(round(length / field_ratio) for length in image.shape[:2]))
+
+
+def shaped(image: Image, height: int, width: int) -> Image:
+    """The picture in a frame of this shape and at its own scale, turned on its side if it fits better so."""
+    if (image.shape[0] - image.shape[1]) * (height - width) < 0:
+        image = cv2.rotate(image, cv2.ROTATE_90_CLOCKWISE)
+    return _framed(image, height, width)
+
+
+def _framed(image: Image, height: int, width: int) -> Image:
+    """Cropped about its centre where it is too large, and mirrored out where it is too small."""
+    top, left = max(0, image.shape[0] - height) // 2, max(0, image.shape[1] - width) // 2
+    image = image[top : top + height, left : left + width]
+    rows, columns = height - image.shape[0], width - image.shape[1]
+    if not rows and not columns:
+        return image
+    margins = (rows // 2, rows - rows // 2, columns // 2, columns - columns // 2)
+    return cv2.copyMakeBorder(image, *margins, cv2.BORDER_REFLECT)
 
 
 def turned(image: Image, degrees: float, zoom: float = 1.0, interpolation: int = cv2.INTER_LINEAR) -> Image:

@@ -10,6 +10,7 @@ from edge_app.arrays import Floats, Image
 from edge_app.text import Message
 
 SMALLEST_SIDE = 96
+_LONGEST_STRIP = 50  # Length over breadth. Scaled to a working size, a longer one has too few rows to judge.
 
 _SAMPLED_PIXELS = 320 * 240
 _NOISE_GAINS = (0.638, 0.104, 0.0237)  # The variance that unit white noise leaves at each level of `_detail`.
@@ -58,7 +59,7 @@ class Quality:
 def assess(image: Image) -> Quality:
     """Judge a BGR frame from a fixed number of its pixels, so that any size costs about the same."""
     height, width = image.shape[:2]
-    if min(height, width) < SMALLEST_SIDE:
+    if min(height, width) < max(SMALLEST_SIDE, max(height, width) / _LONGEST_STRIP):
         return Quality(0.0, float(image.mean()) / 255, Fault.TOO_SMALL)
     # Picking pixels, unlike averaging them, leaves sensor noise white, so that it can be subtracted.
     scale = min(1.0, (_SAMPLED_PIXELS / (height * width)) ** 0.5)

@@ -30,8 +30,8 @@ Result = TypeVar("Result")
 def reproduce(dataset: Dataset, recipe: Recipe, runs: int, tell: Callable[[str], None]) -> list[Section]:
     """The report's sections, the first of which is a summary. `recipe` names the pool to set beside the paper's."""
     _require_enough(len({reference.label for reference in dataset.references}))
-    side, _ = usual_frame(dataset)
-    paper, pool = make_pool("paper", side), make_pool(recipe.pool, side, recipe.weights)
+    side, aspect = usual_frame(dataset)
+    paper, pool = make_pool("paper", side, aspect), make_pool(recipe.pool, side, aspect, recipe.weights)
 
     tell(f"Describing {len(dataset.references)} images with the 2015 paper's descriptors.")
     collection = _with_second_specimens(collect(dataset.references, _extraction(paper, recipe.seed), recipe.cache))

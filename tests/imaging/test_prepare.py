@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from edge_app.imaging.alter import Conditions, altered, field_conditions
-from edge_app.imaging.prepare import evenly_lit, matched_field, resized, turned, upright
+from edge_app.imaging.prepare import evenly_lit, matched_field, resized, shaped, turned, upright
 from edge_app.simulation import draw
 
 
@@ -36,6 +36,11 @@ def test_exposure_cast_and_vignette_are_evened_out(wood):
 def test_a_wider_field_is_cropped_and_a_narrower_one_mirrored_out(wood):
     assert np.array_equal(matched_field(wood, 2), wood[120:360, 160:480])
     assert np.array_equal(matched_field(matched_field(wood, 0.8), 1.25), wood)
+
+
+def test_a_frame_of_any_shape_is_brought_to_one_at_its_own_scale(wood):
+    assert np.array_equal(shaped(wood[60:420], 480, 600)[60:420], wood[60:420, 20:620])
+    assert np.array_equal(shaped(np.rot90(wood), 480, 640), wood)
 
 
 def test_default_conditions_change_nothing(wood):

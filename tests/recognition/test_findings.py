@@ -184,3 +184,8 @@ def test_two_classes_that_cannot_be_told_apart_leave_their_genus_sure(practice_b
     )
     assert finding.another_spot
     assert twins.recognise([capture(BEECH)], declared("Fagus")).claim == "consistent"
+
+
+def test_a_long_thin_strip_is_too_small(recogniser):
+    strip = np.tile(capture(BEECH).image[:100], (1, 46, 1))
+    assert recogniser.recognise([Capture(strip)]).outcome == "retake"
