@@ -41,6 +41,9 @@ async def test_a_consignment_from_papers_to_report(station, home):
 
         await officer.press("space")
         await officer.sees("First press N", "DOES NOT MATCH THE PAPERS")
+        candidates = [each.name for each in station.log.cases()[0].finding.candidates]
+        await officer.press(*["down"] * candidates.index("Cedrela odorata"))
+        await officer.sees("Only a candidate", "Cedrela odorata is in CITES")
         await officer.press("d", "f2")
         await officer.sees("Choose a decision", "Decision · Board 2 · BL-17")
         await officer.press("3")
@@ -150,6 +153,7 @@ async def test_a_finding_shows_its_own_consignment_and_what_was_recorded_since(s
         await officer.sees("Judged before the papers were corrected")
         await officer.press("escape", "l")
         await officer.sees("Decision Hold", "Correct decision", "Judged before the papers were corrected")
+        assert "MATCHES THE PAPERS" not in officer.words
         station.open_consignment(papers(OAK, reference="OTHER"))  # as the service may
         await officer.press("down", "d")
         await officer.sees("Correct decision · Board 1 · BL 17")

@@ -30,7 +30,8 @@ async def test_the_first_run_leads_through_bank_scale_surface_and_shift(brisk, t
     with Station() as station:
         async with console(station) as officer:
             await officer.sees("Set up this station", "NO BANK", "endgrain demo", "No bank yet.")
-            await officer.press("enter")
+            await officer.press("enter", "escape", "enter")
+            await officer.sees("Source of banks")
             await officer.fill(str(laboratory.folder), str(laboratory.layout.root_file))
             await officer.press("enter")
             await officer.sees(fingerprint(read_root(laboratory.layout.root_file)))

@@ -62,6 +62,8 @@ class FindingScreen(BoardPage[Next]):
         self._leaves_at = time.monotonic() + PASSING_SECONDS if passing else None
         record = self.record(judged.case) if judged.case else ()
         self.view.show(inspection.finding, inspection.image, inspection.bank.bank, *record)
+        if judged.all_clear and judged.case and (outdated := words.outdated(judged.case)):
+            self.view.banner.show(words.WHICH_BOARD, outdated)
         self.query_one("#top").set_class(not inspection.saved, "alarm")
         if inspection.not_saved:
             remedy = _("Write the finding down, or press A to capture and save again.")

@@ -46,7 +46,9 @@ class SetupScreen(TextPage[None]):
 
     def keys(self) -> list[Key]:
         steps = self._steps()
-        step = next((step for step in steps if not step.done and step.screen not in self._visited), None)
+        # Nothing works without a bank, so Enter goes past that step only while one is on its way.
+        passed = self._visited if self.shell.syncing.running else self._visited - {BankSourceForm}
+        step = next((step for step in steps if not step.done and step.screen not in passed), None)
         return [
             Key("enter", step.name, lambda: self._open(step)) if step else Key("enter", _("Start"), self.dismiss),
             *(Key(str(number), "", partial(self._open, each)) for number, each in enumerate(steps, 1)),
