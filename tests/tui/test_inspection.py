@@ -43,7 +43,7 @@ async def test_a_consignment_from_papers_to_report(station, home):
         await officer.sees("First press N", "DOES NOT MATCH THE PAPERS")
         candidates = [each.name for each in station.log.cases()[0].finding.candidates]
         await officer.press(*["down"] * candidates.index("Cedrela odorata"))
-        await officer.sees("Only a candidate", "Cedrela odorata is in CITES")
+        await officer.sees("CITES Only a candidate (<1%). Cedrela")
         await officer.press("d", "f2")
         await officer.sees("Choose a decision", "Decision · Board 2 · BL-17")
         await officer.press("3")
