@@ -9,7 +9,7 @@ from benchmarks.report import Row
 from benchmarks.timing import once
 from edge_app.bank.archive import open_bank
 from edge_app.bank.datasets import read_dataset
-from edge_app.bank.enrolment import add_references
+from tests.bank.enrolling import add_references
 from tests.sync.laboratory import Laboratory, reply
 
 

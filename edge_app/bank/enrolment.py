@@ -7,10 +7,9 @@ from msgspec.structs import replace
 
 from edge_app.bank.bank import Bank, NewParts
 from edge_app.bank.datasets import Description, Reference
-from edge_app.bank.describing import Described, describe_reference, reference_row, specimen_ids
+from edge_app.bank.describing import Described, reference_row, specimen_ids
 from edge_app.bank.loading import load_calibration, load_taxa
 from edge_app.bank.references import Row, read_references, read_rows, write_species
-from edge_app.descriptors.registry import Describer
 from edge_app.errors import BankError
 from edge_app.recognition.whitening import Whitening
 
@@ -168,16 +167,3 @@ def _refuse(cause: str, leave_out: Callable[[str], None] | None) -> None:
     if leave_out is None:
         raise BankError(cause)
     leave_out(cause)
-
-
-def add_references(bank: Bank, references: Sequence[Reference], *, local: bool) -> Bank:
-    """New species or more specimens, all or none. Images that the bank already has change nothing.
-
-    A caller that knows how they were taken asks `check_fits` first.
-    """
-    model = bank.manifest.model
-    describer = Describer(model.extractors, bank.read)
-    described = [describe_reference(each, describer, model.altered_copies, model.seed) for each in references]
-    revision = Revision(bank)
-    revision.add(references, described, local=local)
-    return revision.bank()

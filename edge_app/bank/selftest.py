@@ -10,7 +10,6 @@ from edge_app.arrays import Floats
 from edge_app.bank.bank import Bank
 from edge_app.errors import BankError
 from edge_app.imaging.load import decode_image
-from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
 
 _PICTURES = 2
@@ -34,16 +33,21 @@ def known_answers(bank: Bank) -> bytes:
     return msgspec.json.encode(KnownAnswers(pictures, vectors.tolist(), _log_odds(recogniser, vectors).tolist()))
 
 
-def self_test(bank: Bank) -> None:
-    """Load every piece and run the known answers. Raises `BankError` saying what failed."""
+def self_test(bank: Bank) -> Recogniser:
+    """Load every piece and run the known answers. Raises `BankError` saying what failed.
+
+    Make findings with the recogniser that this returns, since an upgrade may change what a descriptor computes.
+    """
     if bank.manifest.known_answers is None:
         raise BankError("the bank carries no known answers to test it by")
     try:
-        _check(Recogniser(bank), msgspec.json.decode(bank.read(bank.manifest.known_answers), type=KnownAnswers))
+        recogniser = Recogniser(bank)
+        _check(recogniser, msgspec.json.decode(bank.read(bank.manifest.known_answers), type=KnownAnswers))
     except (BankError, OSError):
         raise
     except Exception as error:  # pieces that do not fit together fail wherever they first meet
         raise BankError(f"the bank fails its self-test: {error}") from error
+    return recogniser
 
 
 def _check(recogniser: Recogniser, answers: KnownAnswers) -> None:
@@ -58,7 +62,8 @@ def _check(recogniser: Recogniser, answers: KnownAnswers) -> None:
             raise BankError(f"the bank fails its self-test: the matcher of {name} gives other scores here")
     if not np.isfinite(recogniser.scorer.gallery.prototypes).all():
         raise BankError("the bank fails its self-test: some of its references are not numbers")
-    recogniser.recognise([Capture(decode_image(answers.pictures[0], "a known answer"))])
+    scorer = recogniser.scorer
+    scorer.score(expected[0], scorer.shortlist(expected[0], np.ones(len(recogniser.labels), bool)))
 
 
 def _vectors(recogniser: Recogniser, pictures: list[bytes]) -> Floats:

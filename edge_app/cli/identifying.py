@@ -6,17 +6,17 @@ from msgspec.structs import replace
 
 from edge_app import limits
 from edge_app.bank.installed import BankInUse
+from edge_app.bank.selftest import self_test
 from edge_app.cli.batch import BatchItem
 from edge_app.errors import ImageError, UsageError
 from edge_app.imaging.load import load_image
 from edge_app.recognition.finding import Capture, Declaration, Finding
-from edge_app.recognition.recogniser import Recogniser
 
 
 class FileJudge:
     def __init__(self, in_use: BankInUse, usual: Declaration, field_width_mm: float | None, *, logged: bool) -> None:
         """`usual` fills in whatever an item does not declare."""
-        self._recogniser = Recogniser(in_use.bank)
+        self._recogniser = self_test(in_use.bank)
         self._recogniser.taxa.resolve(usual)  # a declaration past the limits is a wrong call, not each file's fault
         self._in_use = in_use
         self._unsigned = in_use.unsigned

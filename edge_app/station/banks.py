@@ -33,10 +33,7 @@ class LoadedBank:
 
     @classmethod
     def of(cls, source: BankInUse) -> "LoadedBank":
-        """A real bank is tested at each start, since an upgrade may have changed what its descriptors compute."""
-        if not source.bank.manifest.simulated:
-            self_test(source.bank)
-        return cls(source, Recogniser(source.bank))
+        return cls(source, self_test(source.bank))
 
     @property
     def taxa(self) -> BankTaxa:

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from edge_app.bank.datasets import Reference
-from edge_app.bank.enrolment import add_references
 from edge_app.errors import BankError, ImageError
 from edge_app.imaging.load import encode_png
 from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
 from edge_app.simulation import STRANGERS, draw
+from tests.bank.enrolling import add_references
 
 NEW, OAK = STRANGERS[0], "Quercus alba"
 

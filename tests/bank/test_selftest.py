@@ -3,10 +3,12 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from edge_app.bank.archive import write_bank
 from edge_app.bank.bank import NewParts
 from edge_app.bank.npy import decode_array, encode_array
 from edge_app.bank.selftest import self_test
 from edge_app.errors import BankError
+from tests.cli.running import identify
 
 
 def with_first_descriptor(bank, parts, **changes):
@@ -19,11 +21,14 @@ def test_the_practice_bank_passes(practice_bank):
     self_test(practice_bank)
 
 
-def test_a_descriptor_that_gives_other_values_is_named(practice_bank):
+def test_a_descriptor_that_gives_other_values_is_named(practice_bank, tmp_path):
     first, parts = practice_bank.manifest.model.descriptors[0], NewParts()
     turned = parts.add(encode_array(-decode_array(practice_bank.read(first.whitening))))
+    changed = with_first_descriptor(practice_bank, parts, whitening=turned)
     with pytest.raises(BankError, match=f"descriptor {first.name} gives other values"):
-        self_test(with_first_descriptor(practice_bank, parts, whitening=turned))
+        self_test(changed)
+    write_bank(changed, tmp_path / "changed.bank")
+    assert "fails its self-test" in identify("any.jpg", "--bank", tmp_path / "changed.bank", status=1).err
 
 
 def test_a_matcher_that_gives_other_scores_is_named(practice_bank):

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from edge_app.bank.archive import open_bank, write_bank
 from edge_app.bank.datasets import Description, read_dataset
-from edge_app.bank.enrolment import add_references
 from edge_app.bank.loading import load_taxa
 from edge_app.imaging.load import encode_png
 from edge_app.simulation import FIELD_WIDTH_MM, draw, write_sample
 from edge_app.station.collection import collect
 from export.repository.changes import HIGHER_IS_BETTER
+from tests.bank.enrolling import add_references
 from tests.lab.banks.laboratory import MAPLE, OAK, PINE, best_label, lab, rows_of
 
 ASH = "Fraxinus americana"
