@@ -26,7 +26,7 @@ def resized(image: Image, side: float) -> Image:
         return cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC)
     # Averaging is fast only when it halves, so first sample to a size that halves to the one wanted.
     factor = 2 if shrinkage < 4 else 4
-    sampling = cv2.INTER_LINEAR if shrinkage < 8 else cv2.INTER_NEAREST  # 16 samples a pixel are enough
+    sampling = cv2.INTER_LINEAR if shrinkage < 8 else cv2.INTER_NEAREST_EXACT  # 16 samples a pixel are enough
     image = cv2.resize(image, (factor * width, factor * height), interpolation=sampling)
     while image.shape[1] > width:
         image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
