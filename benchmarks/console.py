@@ -21,7 +21,7 @@ import numpy as np
 
 from benchmarks.inputs import LIVE, USUAL_SPECIES, Inputs
 from benchmarks.processes import Watched
-from benchmarks.report import Row, station_memory
+from benchmarks.report import Row, Target, station_memory
 from benchmarks.timing import duration
 
 SIZES = ((80, 24), (160, 48))
@@ -127,7 +127,12 @@ def _preview(work: str, session: Session) -> Row:
     written = session.watch(PREVIEW_SECONDS)
     rate = (len(session.noted("frames")) - frames) / PREVIEW_SECONDS
     share = (session.process.cpu_seconds() - cpu) / PREVIEW_SECONDS
-    return Row(work, f"{rate:.1f} frames/s, {share:.0%} of a core, {written / PREVIEW_SECONDS / 1000:.0f} kB/s")
+    return Row(
+        work,
+        f"{rate:.1f} frames/s, {written / PREVIEW_SECONDS / 1000:.0f} kB/s",
+        "",
+        Target(share, 0.3, "{:.0%} of a core"),
+    )
 
 
 def _wait(work: str, session: Session) -> Row:
@@ -138,6 +143,10 @@ def _wait(work: str, session: Session) -> Row:
         session.press("n", until="Automatic")
         session.watch(0.5)
     recognition = median(session.noted("recognitions")[-CAPTURES:])
+    beyond = Target(1000 * (median(waits) - recognition), 100, "recognition + {:.0f} ms")
     return Row(
-        work, f"{duration(median(waits))} (worst {duration(max(waits))})", f"recognition {duration(recognition)}"
+        work,
+        f"{duration(median(waits))} (worst {duration(max(waits))})",
+        f"recognition {duration(recognition)}",
+        beyond,
     )
