@@ -4,12 +4,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 import msgspec
-from edge_app.bank.selftest import self_test
 from tuf.api.metadata import TargetFile  # type: ignore[attr-defined]
 
 from edge_app.bank.bank import Bank
 from edge_app.bank.manifest import Part
 from edge_app.bank.releases import Channel, Release, channel_target, part_target
+from edge_app.bank.selftest import self_test
 from edge_app.bank.store import read_if_sound
 from edge_app.errors import BankError
 from edge_app.files import write_durably
