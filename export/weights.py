@@ -19,6 +19,10 @@ class WeightsError(EndgrainError):
     """The network's weights cannot be had, or are not the expected ones."""
 
 
+class HubError(WeightsError):
+    """huggingface.co did not give them."""
+
+
 def load_weights(folder: Path | None = None) -> dict[str, Floats]:
     path = _download() if folder is None else folder if folder.is_file() else folder / FILE
     if not path.is_file():
@@ -39,7 +43,7 @@ def _download() -> Path:
         get_hf_file_metadata(hf_hub_url(MODEL, FILE), timeout=15)  # asks once, where the download retries for minutes
         return Path(hf_hub_download(MODEL, FILE))
     except Exception as error:  # the hub's client lets its HTTP library's errors through
-        raise WeightsError(
+        raise HubError(
             f"huggingface.co could not be reached for {MODEL}, which the field pool needs ({type(error).__name__}). "
             f"Either fetch its {FILE} on another machine and name that folder with --weights, "
             "or use --pool classic, which needs no download but is less accurate."
