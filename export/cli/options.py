@@ -1,6 +1,7 @@
 """Options that several of the laboratory's commands take, and acting on them."""
 
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
@@ -89,6 +90,8 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[None]:
         stack.enter_context(threadpool_limits(1))
         if scheduler is None:
             stack.enter_context(joblib.parallel_config("loky", n_jobs=jobs or -1, inner_max_num_threads=1))
+            # joblib replaces a worker that has grown, and loses none of its work.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
         else:
             try:
                 from distributed import Client
