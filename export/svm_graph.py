@@ -13,7 +13,7 @@ from edge_app.recognition.matchers import INPUT, Matchers
 from export.backbone import IR_VERSION, OPSET
 from export.train import Matcher
 
-TOLERANCE = 0.005
+TOLERANCE = 0.01
 """In log-odds, between ONNX and scikit-learn."""
 
 

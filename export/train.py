@@ -45,13 +45,18 @@ def half_of(classes: Integers) -> Integers:
     return classes % 2
 
 
-def train_matcher(differences: Floats, genuine: Flags, classes: Integers) -> Trained:
-    """`classes` is `[pair, 2]`, the image's and the reference's."""
+def train_matcher(differences: Floats, genuine: Flags, classes: Integers, *, by_size: bool = False) -> Trained:
+    """`classes` is `[pair, 2]`, the image's and the reference's.
+
+    With `by_size`, the SVM is taught each difference spread evenly over the dimensions, so that it learns only how
+    large a genuine one is. From a few images it would learn dimensions that mean nothing in the final whitening.
+    """
+    taught = np.broadcast_to(differences.mean(axis=1, keepdims=True), differences.shape) if by_size else differences
     halves = half_of(classes)
     training = [_pairs_without(half, halves, genuine) for half in (0, 1)]
-    gamma, penalty = _grid_search(differences, genuine, training, halves[:, 0])
+    gamma, penalty = _grid_search(differences, taught, genuine, training, halves[:, 0])
     training.append(np.arange(len(genuine))[:MOST_TRAINING_PAIRS])
-    svms = [SVC(C=penalty, gamma=gamma, class_weight="balanced").fit(differences[on], genuine[on]) for on in training]
+    svms = [SVC(C=penalty, gamma=gamma, class_weight="balanced").fit(taught[on], genuine[on]) for on in training]
 
     # The three SVMs are put on one scale, so that thresholds found with the halves hold for the final one.
     decisions = np.array([_decisions(svm, differences) for svm in svms])
@@ -88,16 +93,18 @@ def _pairs_without(half: int, halves: Integers, genuine: Flags) -> Integers:
 
 
 def _grid_search(
-    differences: Floats, genuine: Flags, training: list[Integers], tested: Integers
+    differences: Floats, taught: Floats, genuine: Flags, training: list[Integers], tested: Integers
 ) -> tuple[float, float]:
     """The gamma and C that best rank the pairs of species that the SVM has not seen."""
     scale = float((differences**2).sum(axis=1).mean()) + 1e-12
-    distances = [euclidean_distances(differences, differences[on], squared=True) / scale for on in training]
+    distances = [euclidean_distances(differences, taught[on], squared=True) / scale for on in training]
+    among = [euclidean_distances(taught[on], squared=True) / scale for on in training]
     areas: dict[tuple[float, float], list[float]] = {}
     for gamma, half in product(_GAMMAS, np.unique(tested)):
         kernel, on, testing = np.exp(-gamma * distances[half]), training[half], tested == half
+        own = np.exp(-gamma * among[half])
         for penalty in _PENALTIES:
-            svm = SVC(C=penalty, kernel="precomputed", class_weight="balanced").fit(kernel[on], genuine[on])
+            svm = SVC(C=penalty, kernel="precomputed", class_weight="balanced").fit(own, genuine[on])
             decisions = kernel[testing][:, svm.support_] @ svm.dual_coef_[0]
             areas.setdefault((penalty, gamma), []).append(roc_auc_score(genuine[testing], decisions))
     means = {point: float(np.mean(values)) for point, values in areas.items()}

@@ -20,6 +20,7 @@ from export.pools import Pool
 from export.svm_graph import matcher_graph
 from export.train import Trained, half_of, train_matcher
 
+_FEW_IMAGES = 12
 _CHECKED_PAIRS = 200
 _VALIDATION_PAIRS = 1000
 
@@ -51,8 +52,9 @@ class CrossValidation:
         self.split: Split = split(collection, seed)
         self.folds = make_folds(collection, self.split, seed, as_published=pool.as_published)
         self._pairs: Pairs = make_pairs(self.folds, collection.classes, seed, as_published=pool.as_published)
+        by_size = not pool.as_published and len(collection.references) < _FEW_IMAGES
         self._trained: list[Trained] = [
-            train_matcher(differences, self._pairs.genuine, self._pairs.classes)
+            train_matcher(differences, self._pairs.genuine, self._pairs.classes, by_size=by_size)
             for differences in self._pairs.differences
         ]
         self._halves = [(Matchers(self.graphs(half)), self._selector(half)) for half in (0, 1)]

@@ -1,0 +1,24 @@
+import numpy as np
+
+from export.svm_graph import matcher_graph
+from export.train import train_matcher
+
+
+def test_a_matcher_taught_by_size_holds_when_the_dimensions_change_their_meaning():
+    random = np.random.default_rng(0)
+    genuine = np.arange(200) % 2 == 0
+    # Impostors are a little larger, but in training they differ above all in the first dimensions.
+    sizes = np.where(genuine, 0.1, 0.12)[:, None]
+    differences = np.abs(random.normal(size=(200, 128)) * sizes).astype(np.float32)
+    fresh = np.abs(random.normal(size=(200, 128)) * sizes).astype(np.float32)
+    differences[~genuine, :4] *= 4
+    fresh[genuine, :4] *= 1.8
+    classes = np.column_stack([np.arange(200) // 2 % 4, (np.arange(200) // 2 + 2 * ~genuine) % 4])
+
+    def ranked_rightly(by_size):
+        matcher = train_matcher(differences, genuine, classes, by_size=by_size).final
+        matcher_graph(matcher, fresh)
+        log_odds = matcher.predict(fresh)
+        return (log_odds[genuine, None] > log_odds[~genuine]).mean()
+
+    assert ranked_rightly(by_size=True) > max(0.85, ranked_rightly(by_size=False) + 0.1)
