@@ -19,7 +19,6 @@ class FileJudge:
         self._recogniser = self_test(in_use.bank)
         self._recogniser.taxa.resolve(usual)  # a declaration past the limits is a wrong call, not each file's fault
         self._in_use = in_use
-        self._unsigned = in_use.unsigned
         self._usual = usual
         self._field_width_mm = field_width_mm
         self._logged = logged
@@ -31,16 +30,16 @@ class FileJudge:
         try:
             paths = item.paths[: limits.CAPTURES_A_SPECIMEN + 1]  # enough to be refused
             captures = [Capture(load_image(path), self._field_width_mm) for path in paths]
-            finding = replace(self._recogniser.recognise(captures, declaration), unsigned=self._unsigned)
+            finding = replace(self._recogniser.recognise(captures, declaration), unsigned=self._in_use.unsigned)
         except (ImageError, UsageError) as error:
-            return replace(self._recogniser.unreadable(str(error), declaration), unsigned=self._unsigned), None
+            return replace(self._recogniser.unreadable(str(error), declaration), unsigned=self._in_use.unsigned), None
         if not self._logged:
             return finding, None
 
         from edge_app.recording import record_files
 
-        bank = self._in_use
-        return finding, record_files(bank, captures, paths, declaration, finding, name=item.specimen or "").sequence
+        record = record_files(self._in_use, captures, paths, declaration, finding, name=item.specimen or "")
+        return finding, record.sequence
 
 
 def finding_lines(item: BatchItem, finding: Finding, record: int | None) -> Iterator[str]:
