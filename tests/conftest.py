@@ -1,6 +1,12 @@
 import os
+import shutil
+import tarfile
+from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
+
+RELEASE_DAY = datetime(2027, 1, 3, tzinfo=UTC)
 
 # Tests run side by side, where libraries' thread pools would only fight each other.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
@@ -21,3 +27,25 @@ def practice_bank():
     from edge_app.bank.practice import practice_bank_path
 
     return open_bank(practice_bank_path())
+
+
+@pytest.fixture(scope="session")
+def unpacked_release(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ce589d1")
+    with tarfile.open(Path(__file__).with_name("released") / "ce589d1.tar.xz") as packed:
+        packed.extractall(folder, filter="tar")
+    return folder
+
+
+@pytest.fixture
+def released(unpacked_release, tmp_path, monkeypatch):
+    """Works in a copy of what commit ce589d1 stored, which `released/make_ce589d1.py` lists.
+
+    python-tuf's clock is held before the repository's signatures expire.
+    """
+    from tuf.api.metadata import Signed
+
+    is_expired = Signed.is_expired
+    monkeypatch.setattr(Signed, "is_expired", lambda signed, _now=None: is_expired(signed, RELEASE_DAY))
+    monkeypatch.chdir(shutil.copytree(unpacked_release, tmp_path / "released", symlinks=True))
+    return Path.cwd()

@@ -31,7 +31,11 @@ def run(main, *arguments, status=0):
     return Printed(out.getvalue(), err.getvalue())
 
 
-def identify(*arguments, status=0):
+def endgrain(*arguments, status=0):
     from edge_app.cli.main import main
 
-    return run(main, "identify", *arguments, status=status)
+    return run(main, *arguments, status=status)
+
+
+def identify(*arguments, status=0):
+    return endgrain("identify", *arguments, status=status)

@@ -50,3 +50,10 @@ def test_default_conditions_change_nothing(wood):
 def test_a_few_copies_cover_every_direction():
     directions = sorted(each.degrees % 180 for each in field_conditions(8, np.random.default_rng(0)))
     assert np.diff(directions) == pytest.approx(22.5)
+
+
+@pytest.mark.parametrize(("channel", "plane"), [(2, 0), (1, 1), (0, 2)], ids=["red", "green", "blue"])
+def test_the_network_gets_red_first_as_it_was_trained(wood, channel, plane):
+    picture = np.full_like(wood, 128)
+    picture[..., channel] = wood[..., channel]
+    assert np.flatnonzero(evenly_lit(picture).std(axis=(1, 2)) > 0.1).tolist() == [plane]
