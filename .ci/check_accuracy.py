@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from export.weights import HubError, load_weights
+from export.training.weights import HubError, load_weights
 
 FLOORS = {
     "charcoal": {"top1": 97, "honest_cleared": 80, "lie_caught": 75},

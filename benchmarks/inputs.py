@@ -16,10 +16,10 @@ from benchmarks.processes import LAB, run
 from edge_app import simulation
 from edge_app.arrays import Image
 from edge_app.bank.archive import open_bank, write_bank
-from edge_app.bank.datasets import DESCRIPTION_FILE, Reference, read_dataset
-from edge_app.bank.installed import InstalledBanks
+from edge_app.datasets import DESCRIPTION_FILE, Reference, read_dataset
 from edge_app.imaging.load import encode_jpeg, load_image
 from edge_app.imaging.quality import assess
+from edge_app.installed.banks import InstalledBanks
 from edge_app.tables import write_table
 
 FRAME, LIVE, PHOTOGRAPH = (1024, 768), (1280, 960), (4000, 3000)

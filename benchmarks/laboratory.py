@@ -12,7 +12,7 @@ from benchmarks.inputs import USUAL_SPECIES, Inputs
 from benchmarks.padding import epithet
 from benchmarks.processes import LAB, Usage, usage
 from benchmarks.report import Row, Target, megabytes
-from edge_app.bank.datasets import read_dataset
+from edge_app.datasets import read_dataset
 from edge_app.imaging.load import encode_jpeg
 from edge_app.simulation import PRACTICE_SPECIES, draw
 

@@ -6,8 +6,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from edge_app.bank.bank import Bank, NewParts
-from edge_app.bank.loading import load_scorer
-from edge_app.bank.references import PICTURES, Row, read_rows, write_species
+from edge_app.bank.references import PICTURES, ReferenceRow, read_rows, write_species
+from edge_app.recognition.loading import load_scorer
 
 REFERENCES, SPECIMENS = 20, 5
 
@@ -19,23 +19,25 @@ def padded(bank: Bank, count: int) -> Bank:
     classes differ. Synthetic references scatter about their class as real ones do about theirs.
     """
     random, parts, gallery = np.random.default_rng(0), NewParts(), load_scorer(bank).gallery
-    whitening, prototypes, real = gallery.whitening, gallery.prototypes, bank.manifest.species
+    lda, prototypes, real = gallery.lda, gallery.prototypes, bank.manifest.species
     spread = prototypes - prototypes.mean(axis=0)
     scatter = np.concatenate([references - references.mean(axis=0) for references in gallery.references])
     species = []
     for number in range(max(count, len(real))):
         source = real[number % len(real)]
-        centre, own = prototypes[number % len(real)], read_rows(bank, source, whitening.width)
+        centre, own = prototypes[number % len(real)], read_rows(bank, source, lda.width)
         label, rows = source.label, list(own)
         if number >= len(real):
             direction = random.standard_normal(len(spread)) @ spread
             to_rival = np.sort(np.linalg.norm(prototypes - centre, axis=1))[1]
-            centre = whitening.normalised(centre + direction * to_rival / np.linalg.norm(direction))
+            centre = lda.normalised(centre + direction * to_rival / np.linalg.norm(direction))
             label, rows = f"{source.label.split()[0]} {epithet(number)}", []
         for place in range(len(rows), REFERENCES):
-            vector = whitening.normalised(centre + scatter[random.choice(len(scatter), 2)].sum(axis=0) / np.sqrt(2))
+            vector = lda.normalised(centre + scatter[random.choice(len(scatter), 2)].sum(axis=0) / np.sqrt(2))
             image = hashlib.sha256(f"{number} {place}".encode()).hexdigest()
-            rows.append(Row(image, f"{place}.jpg", f"tree-{place % SPECIMENS}", "", vector, vector, own[0].strangeness))
+            rows.append(
+                ReferenceRow(image, f"{place}.jpg", f"tree-{place % SPECIMENS}", "", vector, vector, own[0].ood_score)
+            )
         pictures = {row.image: bank.read(source.pictures[0]) + row.image.encode() for row in rows[:PICTURES]}
         species.append(write_species(label, rows, pictures, parts, enrolled=False, local=False))
     return bank.derive(replace(bank.manifest, species=tuple(species)), parts)

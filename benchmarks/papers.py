@@ -20,13 +20,13 @@ from benchmarks.inputs import Inputs
 from benchmarks.report import Row, Target
 from benchmarks.timing import by_turns, duration, repeated
 from edge_app.arrays import Floats, Image
-from edge_app.bank.graphs import open_graph
+from edge_app.bank.parts import open_graph
 from edge_app.descriptors import gabor, glcm, lbp, lpq, lpq_top, mser_surf, sift, surf
 from edge_app.imaging.load import encode_png
-from edge_app.recognition.matchers import Matchers
-from export.backbone import IR_VERSION, OPSET
-from export.svm_graph import matcher_graph
-from export.train import MOST_TRAINING_PAIRS, Matcher
+from edge_app.recognition.scorer import Matchers
+from export.training.backbone import IR_VERSION, OPSET
+from export.training.svm import MOST_TRAINING_PAIRS, Matcher
+from export.training.svm_graph import matcher_graph
 
 DESCRIPTOR_SIZES = (385, 193, 129, 256, 256, 59, 36, 10, 24, 120)
 STOCK_SURF = """

@@ -15,9 +15,10 @@ from benchmarks.timing import Work, by_turns, duration
 from edge_app.arrays import Floats, Image
 from edge_app.bank.archive import open_bank
 from edge_app.imaging.load import load_image
-from edge_app.recognition.finding import Capture, Declaration
+from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
 from edge_app.recognition.scorer import Scorer
+from edge_app.taxonomy.declared import Declaration
 
 FRAMES = 40
 QUERIES = 200
@@ -55,7 +56,7 @@ def shortlist(inputs: Inputs) -> Iterator[Row]:
     # Every class is wrong for wood that the bank lacks, so only the others have a target.
     for name, references, most in (("the bank's species", held_out, QUERIES), ("strangers", strangers, QUERIES // 5)):
         images = (load_image(each.path) for each in spread(references, most))
-        agreed = [_agrees(scorer, scorer.gallery.whitening(recogniser.describer(image)).vector) for image in images]
+        agreed = [_agrees(scorer, scorer.gallery.lda(recogniser.extractor(image)).vector) for image in images]
         target = Target(float(np.mean(agreed)), 0.995, "{:.1%}", at_least=True) if references is held_out else None
         yield Row(f"unseen pictures of {name}", f"{sum(agreed)} of {len(agreed)}", "exhaustive search", target)
 

@@ -9,11 +9,12 @@ from benchmarks.inputs import Inputs
 from benchmarks.processes import ENDGRAIN, children_cpu, run
 from benchmarks.report import Row
 from benchmarks.timing import Work, once, repeated
-from edge_app.recognition.finding import Candidate, Claim, Declaration, Finding
+from edge_app.presentation.exporting import export_records
+from edge_app.recognition.finding import Candidate, Claim, Finding
 from edge_app.records.cases import Query
 from edge_app.records.entries import Captured, Closing, Consignment, Decision, Judgement, Specimen
-from edge_app.records.exporting import export_records
 from edge_app.records.log import Log, Writer
+from edge_app.taxonomy.declared import Declaration
 from tests.records.making import SHIFT, add_board, finding
 
 BOARDS = 10

@@ -6,8 +6,8 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from benchmarks.timing import Work
-from edge_app.bank.graphs import open_graph
-from export.backbone import IR_VERSION, OPSET
+from edge_app.bank.parts import open_graph
+from export.training.backbone import IR_VERSION, OPSET
 
 RESNET_18, RESNET_34 = (2, 2, 2, 2), (3, 4, 6, 3)
 

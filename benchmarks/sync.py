@@ -8,8 +8,8 @@ from benchmarks.inputs import USUAL_SPECIES, Inputs
 from benchmarks.report import Row
 from benchmarks.timing import once
 from edge_app.bank.archive import open_bank
-from edge_app.bank.datasets import read_dataset
-from tests.bank.enrolling import add_references
+from edge_app.datasets import read_dataset
+from tests.enrolment.enrolling import add_references
 from tests.sync.laboratory import Laboratory, reply
 
 

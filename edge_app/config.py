@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 import msgspec
+import platformdirs
 
 from edge_app import limits
 from edge_app.errors import UsageError
 from edge_app.files import write_durably
-from edge_app.home import station_home
 from edge_app.locale import LANGUAGES
 
 FORMAT = 1
@@ -22,11 +22,11 @@ Pixels: TypeAlias = Annotated[int, msgspec.Meta(ge=64, le=16_384)]
 Pin: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=27)]
 
 
-class Section(msgspec.Struct, frozen=True):
+class _Section(msgspec.Struct, frozen=True):
     """One `[table]` of the file."""
 
 
-class StationSettings(Section, frozen=True):
+class StationSettings(_Section, frozen=True):
     name: Text = os.uname().nodename
     language: Text = "en"
 
@@ -37,7 +37,7 @@ class StationSettings(Section, frozen=True):
         msgspec.structs.force_setattr(self, "language", language)
 
 
-class CameraSettings(Section, frozen=True):
+class CameraSettings(_Section, frozen=True):
     source: Text = "usb"
     device: Text | None = None
     width: Pixels = 1280
@@ -46,24 +46,24 @@ class CameraSettings(Section, frozen=True):
     automatic: bool = False
 
 
-class BackupSettings(Section, frozen=True):
+class BackupSettings(_Section, frozen=True):
     folder: Path | None = None
 
 
-class SyncSettings(Section, frozen=True):
+class SyncSettings(_Section, frozen=True):
     source: Text | None = None
     channel: Text = "stable"
     ca_file: Path | None = None
     proxy: Text | None = None
 
 
-class ServiceSettings(Section, frozen=True):
+class ServiceSettings(_Section, frozen=True):
     host: Text = "127.0.0.1"
     port: Annotated[int, msgspec.Meta(ge=0, le=65_535)] = 8731
     drop_folder: Path | None = None
 
 
-class GpioSettings(Section, frozen=True):
+class GpioSettings(_Section, frozen=True):
     button: Pin | None = None
     spot_button: Pin | None = None
     green: Pin | None = None
@@ -182,3 +182,8 @@ def _path(_kind: type, value: object) -> Path:
     if not isinstance(value, str):
         raise TypeError("Expected a path in quotes")
     return station_home() / os.path.expanduser(value)  # noqa: PTH111 (Path's raises on an unknown user)
+
+
+def station_home() -> Path:
+    """The folder for settings, banks, keys and the log: `ENDGRAIN_HOME`, or the user's data folder."""
+    return Path(os.environ.get("ENDGRAIN_HOME") or platformdirs.user_data_dir("endgrain"))

@@ -1,5 +1,7 @@
 """Failures that a user can act on. Each message names its cause; the command line prints it without a traceback."""
 
+from edge_app.text import Message
+
 
 class EndgrainError(Exception):
     """Something could not be done, for the reason given."""
@@ -35,3 +37,11 @@ class LogError(EndgrainError):
 
 class SyncError(EndgrainError):
     """A repository of banks could not be reached or trusted."""
+
+
+class Refusal(EndgrainError):
+    """Nothing was recorded. `message` tells the inspector why, and can be translated."""
+
+    def __init__(self, message: Message) -> None:
+        super().__init__(str(message))
+        self.message = message

@@ -1,6 +1,7 @@
 """Sentences that can be stored now and translated later, and text made safe for a terminal."""
 
 import re
+import sys
 
 import msgspec
 
@@ -29,3 +30,13 @@ class Message(msgspec.Struct, frozen=True):
 def printable(text: str) -> str:
     """Replace escape codes and direction overrides, which could redraw or reorder a screen. Newlines stay."""
     return _CONTROLS.sub(lambda control: " " if control[0] in "\t\r" else "\ufffd", text)
+
+
+def say(text: str) -> None:
+    """Print a line that may hold users' text."""
+    print(printable(text), flush=True)
+
+
+def warn(text: str) -> None:
+    """As `say`, on standard error."""
+    print(printable(text), file=sys.stderr, flush=True)

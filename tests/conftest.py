@@ -23,8 +23,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def practice_bank():
-    from edge_app.bank.archive import open_bank
-    from edge_app.bank.practice import practice_bank_path
+    from edge_app.bank.archive import open_bank, practice_bank_path
 
     return open_bank(practice_bank_path())
 

@@ -24,7 +24,7 @@ def test_escape_codes_do_not_reach_a_terminal():
 
 
 def test_a_terminal_without_accents_does_not_end_a_command():
-    program = "from edge_app.cli.assembly import run, say; run(lambda: say('Ip\\xea'))"
+    program = "from edge_app.cli.assembly import run; from edge_app.text import say; run(lambda: say('Ip\\xea'))"
     ended = subprocess.run(
         [sys.executable, "-c", program], env=os.environ | {"PYTHONIOENCODING": "ascii"}, capture_output=True
     )

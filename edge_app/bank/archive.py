@@ -2,6 +2,7 @@
 
 import zipfile
 import zlib
+from importlib.resources import files
 from pathlib import Path
 
 from edge_app import limits
@@ -55,3 +56,7 @@ def write_bank(bank: Bank, path: Path) -> None:
 
 def _member(part: Part) -> str:
     return f"parts/{part.sha256}"
+
+
+def practice_bank_path() -> Path:
+    return Path(str(files("endgrain_models") / "practice.bank"))

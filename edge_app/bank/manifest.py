@@ -12,11 +12,11 @@ FORMAT = 1
 _Length = Annotated[int, msgspec.Meta(ge=32, le=4096)]
 
 
-class Section(msgspec.Struct, frozen=True, kw_only=True):
+class _Section(msgspec.Struct, frozen=True, kw_only=True):
     """A piece of the manifest."""
 
 
-class Part(Section, frozen=True):
+class Part(_Section, frozen=True):
     sha256: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{64}\Z")]
     size: Annotated[int, msgspec.Meta(ge=0, le=limits.PART_BYTES)]
 
@@ -25,7 +25,7 @@ class Part(Section, frozen=True):
         return cls(sha256=hashlib.sha256(content).hexdigest(), size=len(content))
 
 
-class Setup(Section, frozen=True):
+class Setup(_Section, frozen=True):
     """How the references were taken. A station must take its pictures the same way."""
 
     camera: str = ""
@@ -33,7 +33,7 @@ class Setup(Section, frozen=True):
     field_width_mm: Annotated[float, msgspec.Meta(gt=0)] | None = None
 
 
-class ExtractorSettings(Section, frozen=True):
+class ExtractorSettings(_Section, frozen=True):
     kind: str
     side: _Length
     """The working resolution: the side of a square with as many pixels."""
@@ -46,13 +46,13 @@ class ExtractorSettings(Section, frozen=True):
     graph: Part | None = None
 
 
-class DescriptorParts(Section, frozen=True):
+class DescriptorParts(_Section, frozen=True):
     name: str
-    whitening: Part
+    lda: Part = msgspec.field(name="whitening")
     matcher: Part
 
 
-class Model(Section, frozen=True):
+class Model(_Section, frozen=True):
     """Everything that enrolment leaves frozen."""
 
     pool: str
@@ -60,7 +60,7 @@ class Model(Section, frozen=True):
     aspect: Annotated[float, msgspec.Meta(gt=0)]
     """The references' usual width over height."""
     extractors: Annotated[tuple[ExtractorSettings, ...], msgspec.Meta(min_length=1)]
-    altered_copies: Annotated[int, msgspec.Meta(ge=0, le=100)]
+    augmentations: Annotated[int, msgspec.Meta(ge=0, le=100)] = msgspec.field(name="altered_copies")
     descriptors: Annotated[tuple[DescriptorParts, ...], msgspec.Meta(min_length=1)]
     as_published: bool
     """The 2015 paper's way: vectors scaled but not whitened, and the best of all references as a species' score."""
@@ -68,7 +68,7 @@ class Model(Section, frozen=True):
     validation_pairs: Part | None = None
 
 
-class Species(Section, frozen=True):
+class Species(_Section, frozen=True):
     """One class of the bank: a species, or a genus, section or group that cannot be split."""
 
     label: str
@@ -84,7 +84,7 @@ class Species(Section, frozen=True):
     """Some of its references were added at a station."""
 
 
-class Reliability(Section, frozen=True):
+class Reliability(_Section, frozen=True):
     """How one class fared in cross-validation. Shares run from 0 to 1."""
 
     cases: int
@@ -92,7 +92,7 @@ class Reliability(Section, frozen=True):
     look_alikes: tuple[str, ...] = ()
 
 
-class Accuracy(Section, frozen=True):
+class Accuracy(_Section, frozen=True):
     """Cross-validated figures. Shares run from 0 to 1."""
 
     method: str
@@ -100,7 +100,7 @@ class Accuracy(Section, frozen=True):
     """Whether the data set told specimens apart. If not, every figure is "not tested on new trees"."""
     cases: int
     top1: float
-    top1_altered: float | None
+    top1_augmented: float | None = msgspec.field(name="top1_altered")
     honest_cleared: float
     honest_accused: float
     lie_cleared: float
@@ -109,7 +109,7 @@ class Accuracy(Section, frozen=True):
     species: dict[str, Reliability] = {}
 
 
-class Manifest(Section, frozen=True):
+class Manifest(_Section, frozen=True):
     format: int
     name: str
     credit: str
@@ -158,7 +158,7 @@ def _parts_within(value: object) -> set[Part]:
     match value:
         case Part():
             return {value}
-        case Section():
+        case _Section():
             return _parts_within(msgspec.structs.astuple(value))
         case dict():
             return _parts_within(tuple(value.values()))

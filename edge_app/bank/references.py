@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from edge_app.arrays import Floats
 from edge_app.bank.bank import Bank, NewParts
 from edge_app.bank.manifest import Species
-from edge_app.bank.npy import decode_array, encode_array
+from edge_app.bank.parts import decode_array, encode_array
 from edge_app.errors import BankError
 
 UNNAMED = "~"
@@ -17,7 +17,7 @@ UNNAMED = "~"
 PICTURES = 3
 
 
-class Row(NamedTuple):
+class ReferenceRow(NamedTuple):
     image: str
     """The hash of its pixels."""
     name: str
@@ -28,7 +28,10 @@ class Row(NamedTuple):
     """Whitened: the mean of the image and its altered copies."""
     probe: Floats
     """Whitened: the image alone, kept to measure the bank again after an update."""
-    strangeness: float
+    ood_score: float
+
+
+_COLUMNS = (*ReferenceRow._fields[:-1], "strangeness")  # As stored.
 
 
 def count_specimens(ids: Iterable[str]) -> int:
@@ -37,19 +40,25 @@ def count_specimens(ids: Iterable[str]) -> int:
 
 
 def read_references(bank: Bank, species: Species, width: int) -> NDArray[Any]:
-    """A structured array with the fields of `Row`."""
+    """A structured array with the fields of `ReferenceRow`."""
     table = decode_array(bank.read(species.vectors))
-    if table.dtype.names != Row._fields or not table.size or table["reference"].shape[1:] != (width,):
+    if table.dtype.names != _COLUMNS or not table.size or table["reference"].shape[1:] != (width,):
         raise BankError(f"the references of {species.label} do not fit the bank's model")
     return table
 
 
-def read_rows(bank: Bank, species: Species, width: int) -> list[Row]:
-    return [Row(*row) for row in read_references(bank, species, width).tolist()]
+def read_rows(bank: Bank, species: Species, width: int) -> list[ReferenceRow]:
+    return [ReferenceRow(*row) for row in read_references(bank, species, width).tolist()]
 
 
 def write_species(
-    label: str, rows: Iterable[Row], pictures: Mapping[str, bytes], parts: NewParts, *, enrolled: bool, local: bool
+    label: str,
+    rows: Iterable[ReferenceRow],
+    pictures: Mapping[str, bytes],
+    parts: NewParts,
+    *,
+    enrolled: bool,
+    local: bool,
 ) -> Species:
     """`pictures` holds JPEG files by their row's `image`. A few are kept, of as many specimens as can be."""
     rows = sorted(rows, key=lambda row: (row.specimen, row.image))
@@ -60,7 +69,7 @@ def write_species(
 
     name, specimen = (f"<U{max(len(getattr(row, field)) for row in rows)}" for field in ("name", "specimen"))
     vector = np.dtype(("<f2", len(rows[0].reference)))
-    layout = np.dtype({"names": Row._fields, "formats": ["<U64", name, specimen, "<U64", vector, vector, "<f4"]})
+    layout = np.dtype({"names": _COLUMNS, "formats": ["<U64", name, specimen, "<U64", vector, vector, "<f4"]})
     return Species(
         label=label,
         images=len(rows),

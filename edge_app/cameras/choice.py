@@ -11,10 +11,10 @@ def choose_camera(choice: str, size: tuple[int, int] = DEFAULT_SIZE) -> Driver:
 
     Nothing is opened yet. Raises `UsageError` for a choice that can never work; a camera that is absent is no error.
     """
-    from edge_app.bank.datasets import IMAGE_SUFFIXES
     from edge_app.cameras.pi import PiCamera
     from edge_app.cameras.replay import PictureReplay, VideoReplay
     from edge_app.cameras.usb import UsbCamera
+    from edge_app.imaging.load import IMAGE_SUFFIXES
 
     kind, _, which = (part.strip() for part in choice.partition(":"))
     match kind.lower():

@@ -9,7 +9,7 @@ from edge_app.cameras.state import FROZEN
 if TYPE_CHECKING:
     from edge_app.arrays import Image
 
-CameraSettings: TypeAlias = dict[str, str | int | float | bool]
+CaptureSettings: TypeAlias = dict[str, str | int | float | bool]
 
 DEFAULT_SIZE = (1280, 960)
 """Width and height to ask of a sensor. It answers with the nearest that it has."""
@@ -30,7 +30,7 @@ class Frame:
     simulated: bool = False
     field_width_mm: float | None = None
     """Only the simulated microscope knows this."""
-    settings: CameraSettings = field(default_factory=dict)
+    settings: CaptureSettings = field(default_factory=dict)
     """Read back from the device for a capture, empty in a preview. A replay names its `file`."""
 
 
@@ -68,7 +68,7 @@ class Driver(ABC):
         """Decode the frame last grabbed."""
 
     @abstractmethod
-    def captured(self) -> CameraSettings:
+    def captured(self) -> CaptureSettings:
         """The frame last retrieved has become a capture: say how it was taken."""
 
     def hold_exposure(self, hold: bool) -> bool:

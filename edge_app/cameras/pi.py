@@ -7,7 +7,7 @@ from typing import Any
 
 from edge_app.arrays import Image
 from edge_app.cameras import state
-from edge_app.cameras.driver import DEFAULT_SIZE, CameraSettings, Device, Driver
+from edge_app.cameras.driver import DEFAULT_SIZE, CaptureSettings, Device, Driver
 from edge_app.cameras.state import CameraFault, CameraState, Condition, absent
 from edge_app.text import Message
 
@@ -91,9 +91,9 @@ class PiCamera(Driver):
         image: Image = self._request.make_array("main")
         return image
 
-    def captured(self) -> CameraSettings:
+    def captured(self) -> CaptureSettings:
         width, height = self._camera.camera_configuration()["main"]["size"]
-        settings: CameraSettings = {"width": width, "height": height, "exposure_locked": self._held}
+        settings: CaptureSettings = {"width": width, "height": height, "exposure_locked": self._held}
         settings |= {name: self._metadata[key] for key, name in _READ_BACK.items() if key in self._metadata}
         if "ColourGains" in self._metadata:
             settings["red_gain"], settings["blue_gain"] = self._metadata["ColourGains"]

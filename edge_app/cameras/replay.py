@@ -7,11 +7,10 @@ import cv2
 import numpy as np
 
 from edge_app.arrays import Image
-from edge_app.bank.datasets import IMAGE_SUFFIXES
-from edge_app.cameras.driver import STILL_SECONDS, CameraSettings, Driver
+from edge_app.cameras.driver import STILL_SECONDS, CaptureSettings, Driver
 from edge_app.cameras.state import CameraFault, absent
 from edge_app.errors import ImageError
-from edge_app.imaging.load import load_image
+from edge_app.imaging.load import IMAGE_SUFFIXES, load_image
 from edge_app.text import Message
 
 
@@ -43,7 +42,7 @@ class PictureReplay(Driver):
                 self._shown, self._problem = np.zeros((480, 640, 3), np.uint8), error
         return self._shown
 
-    def captured(self) -> CameraSettings:
+    def captured(self) -> CaptureSettings:
         """An unreadable file fails its own capture, so that it is neither passed over in silence nor in the way."""
         self._position += 1
         self.rerun = self._position >= len(self._files)
@@ -95,7 +94,7 @@ class VideoReplay(Driver):
             raise self._unreadable()
         return image
 
-    def captured(self) -> CameraSettings:
+    def captured(self) -> CaptureSettings:
         self._furthest_captured = max(self._furthest_captured, self._frame_number())
         return {"file": str(self._path), "frame": self._frame_number()}
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from edge_app import simulation
 from edge_app.arrays import Image
-from edge_app.cameras.driver import STILL_SECONDS, CameraSettings, Driver
+from edge_app.cameras.driver import STILL_SECONDS, CaptureSettings, Driver
 from edge_app.errors import UsageError
 
 NEW_TREE = 1000
@@ -56,5 +56,5 @@ class SimulatedCamera(Driver):
             self._drawn = self._grabbed, self._grabbed()
         return self._drawn[1]
 
-    def captured(self) -> CameraSettings:
+    def captured(self) -> CaptureSettings:
         return dict(self._grabbed.keywords)

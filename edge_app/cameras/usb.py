@@ -9,7 +9,7 @@ import cv2
 
 from edge_app.arrays import Image
 from edge_app.cameras import state
-from edge_app.cameras.driver import DEFAULT_SIZE, CameraSettings, Device, Driver
+from edge_app.cameras.driver import DEFAULT_SIZE, CaptureSettings, Device, Driver
 from edge_app.cameras.state import CameraFault, absent
 from edge_app.text import Message
 
@@ -99,10 +99,10 @@ class UsbCamera(Driver):
         # OpenCV 4.11 leaves a frame that needed no conversion as one long row.
         return image if image.ndim == 3 else image.reshape(int(self._video.get(cv2.CAP_PROP_FRAME_HEIGHT)), -1, 3)
 
-    def captured(self) -> CameraSettings:
+    def captured(self) -> CaptureSettings:
         values = {name: self._video.get(setting) for name, setting in _READ_BACK.items()}
         code = int(self._video.get(cv2.CAP_PROP_FOURCC)) & 0xFFFFFFFF
-        settings: CameraSettings = {name: value for name, value in values.items() if value != _UNSUPPORTED}
+        settings: CaptureSettings = {name: value for name, value in values.items() if value != _UNSUPPORTED}
         return settings | {
             "format": code.to_bytes(4, "little").decode("latin-1"),
             "exposure_locked": values["exposure_mode"] == _MANUAL,

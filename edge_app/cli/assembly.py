@@ -9,7 +9,7 @@ from types import ModuleType
 import typer
 
 from edge_app.errors import EndgrainError
-from edge_app.text import printable
+from edge_app.text import warn
 
 
 def assemble(commands: ModuleType) -> typer.Typer:
@@ -18,16 +18,6 @@ def assemble(commands: ModuleType) -> typer.Typer:
     for module in pkgutil.iter_modules(commands.__path__):
         app.add_typer(importlib.import_module(f"{commands.__name__}.{module.name}").app)
     return app
-
-
-def say(text: str) -> None:
-    """Print a line that may hold users' text."""
-    print(printable(text), flush=True)
-
-
-def warn(text: str) -> None:
-    """As `say`, on standard error."""
-    print(printable(text), file=sys.stderr, flush=True)
 
 
 def run(app: typer.Typer) -> None:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge_app.errors import TableError
-from edge_app.recognition.finding import Declaration
 from edge_app.tables import Row, read_table, resolve_path
+from edge_app.taxonomy.declared import Declaration
 from edge_app.taxonomy.spelling import fold
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from edge_app import limits
-from edge_app.bank.installed import BankInUse
-from edge_app.bank.selftest import self_test
 from edge_app.cli.batch import BatchItem
 from edge_app.errors import ImageError, UsageError
 from edge_app.imaging.load import load_image
-from edge_app.recognition.finding import Capture, Declaration, Finding
+from edge_app.installed.banks import BankInUse
+from edge_app.recognition.finding import Capture, Finding
+from edge_app.recognition.selftest import self_test
+from edge_app.taxonomy.declared import Declaration
 
 
 class FileJudge:
@@ -36,7 +37,7 @@ class FileJudge:
         if not self._logged:
             return finding, None
 
-        from edge_app.recording import record_files
+        from edge_app.station.recording import record_files
 
         record = record_files(self._in_use, captures, paths, declaration, finding, name=item.specimen or "")
         return finding, record.sequence

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_app.arrays import Floats, Image
-from edge_app.descriptors.moments import moments
+from edge_app.descriptors.statistics import moments
 
 MASK = 64
 FREQUENCIES = np.pi / 2 / np.sqrt(2) ** np.arange(5)  # radians a pixel; the envelope's deviation is one wavelength

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge_app.arrays import Floats, Image
-from edge_app.descriptors.histogram import shares
+from edge_app.descriptors.statistics import shares
 
 ANGLES = np.radians([0, 45, 90, 135])
 

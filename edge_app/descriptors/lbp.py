@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge_app.arrays import Floats, Image, Integers
-from edge_app.descriptors.histogram import count_codes, shares
+from edge_app.descriptors.statistics import count_codes, shares
 
 TIE = 1e-4  # a neighbour equal to the centre counts as brighter, whichever way interpolation rounds
 

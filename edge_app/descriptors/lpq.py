@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge_app.arrays import Floats, Image
-from edge_app.descriptors.histogram import count_codes, shares
+from edge_app.descriptors.statistics import count_codes, shares
 
 STRIP_PIXELS = 32_768  # eight planes of this size stay in the processor's cache
 # Each filter is a wave down times a wave across, where 0 is flat, 1 is cosine and 2 is sine.

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edge_app.arrays import Floats, Image
-from edge_app.descriptors.moments import after_count, moments
+from edge_app.descriptors.statistics import after_count, moments
 
 TILE = 100
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_app.arrays import Floats, Image, Integers
 from edge_app.descriptors.fast_hessian import find_blobs
-from edge_app.descriptors.moments import after_count, moments
+from edge_app.descriptors.statistics import after_count, moments
 
 SCALE_PER_SIZE = 1.2 / 9  # the smallest filter, of 9 pixels, stands for a Gaussian of deviation 1.2
 BATCH = 128  # keypoints whose samples stay in the processor's cache

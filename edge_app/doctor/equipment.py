@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from edge_app import simulation
-from edge_app.bank.installed import InstalledBanks
-from edge_app.bank.selftest import self_test
-from edge_app.bank.sync.status import read_status
 from edge_app.cameras.driver import Frame
 from edge_app.cameras.state import CameraFault
 from edge_app.config import CameraSettings
-from edge_app.doctor.result import Result, failure, ok, warning
+from edge_app.doctor.result import Diagnosis, failure, ok, warning
 from edge_app.errors import BankError
 from edge_app.imaging.quality import assess
+from edge_app.installed.banks import InstalledBanks
+from edge_app.installed.sync.status import read_status
 from edge_app.recognition.finding import Capture
+from edge_app.recognition.selftest import self_test
 from edge_app.records.history import History
 from edge_app.station.banks import BankWatch, LoadedBank
 from edge_app.station.microscope import Microscope
@@ -35,7 +35,7 @@ class Equipment:
         self._frame: Frame | None = None
         self._bank: LoadedBank | None = None
 
-    def check_camera(self, choice: str | None, log: History) -> Iterator[Result]:
+    def check_camera(self, choice: str | None, log: History) -> Iterator[Diagnosis]:
         """Borrows the camera from the service, as a console would."""
         microscope = self._microscope = Microscope(self._settings, choice, log, yields=False)
         try:
@@ -54,7 +54,7 @@ class Equipment:
             seen = fault_seen.replace("_", " ")
             yield warning(f"The picture is unusable ({seen}).", "Put cut wood under the lens, light it and focus.")
 
-    def check_bank(self, path: Path | None) -> Iterator[Result]:
+    def check_bank(self, path: Path | None) -> Iterator[Diagnosis]:
         driver = self._microscope.driver if self._microscope else None
         watch = BankWatch(path, practice=driver is not None and driver.simulated)
         watch.refresh()
@@ -75,7 +75,7 @@ class Equipment:
             yield failure(str(misfit), "Install the laboratory's bank, and choose the camera that it was made for.")
         yield from self._bank_warnings(loaded)
 
-    def check_speed(self) -> Iterator[Result]:
+    def check_speed(self) -> Iterator[Diagnosis]:
         """Frame to finding. An unusable frame would be turned away early, so drawn wood of its size stands in."""
         if self._bank is None:
             return
@@ -94,7 +94,7 @@ class Equipment:
         shown = f"{median * 1000:.0f} ms from a {image.shape[1]}×{image.shape[0]} frame to a finding"
         yield ok(shown) if median < SLOW_SECONDS else warning(shown, "Check the power supply and the cooling.")
 
-    def _bank_warnings(self, loaded: LoadedBank) -> Iterator[Result]:
+    def _bank_warnings(self, loaded: LoadedBank) -> Iterator[Diagnosis]:
         microscope, installation = self._microscope, loaded.source.installation
         if microscope and loaded.bank.manifest.setup.field_width_mm and not microscope.field_width_mm():
             yield warning("The scale is not calibrated.", "Open the console and calibrate against a millimetre ruler.")

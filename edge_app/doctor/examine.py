@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge_app.config import Settings, load_settings, settings_path
+from edge_app.config import Settings, load_settings, settings_path, station_home
 from edge_app.doctor import machine
 from edge_app.doctor.equipment import Equipment
-from edge_app.doctor.result import Result, failure, ok
+from edge_app.doctor.result import Diagnosis, failure, ok
 from edge_app.errors import EndgrainError
-from edge_app.home import station_home
 from edge_app.records.log import Log
 
 _RESTORE = "Mend any failure above. If the log itself is damaged, move it away and run: endgrain log restore BACKUP"
 
 
-def examine(camera: str | None, bank: Path | None) -> Iterator[tuple[str, Result]]:
+def examine(camera: str | None, bank: Path | None) -> Iterator[tuple[str, Diagnosis]]:
     """Each result with its subject, as soon as it is known. Nothing is added to the log."""
     try:
         settings = load_settings()
@@ -39,7 +38,7 @@ def examine(camera: str | None, bank: Path | None) -> Iterator[tuple[str, Result
     yield from _run("temperature", machine.check_temperature(), "")
 
 
-def _run(subject: str, check: Iterator[Result], fix_if_it_breaks: str) -> Iterator[tuple[str, Result]]:
+def _run(subject: str, check: Iterator[Diagnosis], fix_if_it_breaks: str) -> Iterator[tuple[str, Diagnosis]]:
     try:
         for result in check:
             yield subject, result

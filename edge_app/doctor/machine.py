@@ -12,7 +12,7 @@ from pathlib import Path
 import msgspec
 
 from edge_app.config import Settings, settings_path
-from edge_app.doctor.result import Result, failure, ok, warning
+from edge_app.doctor.result import Diagnosis, failure, ok, warning
 from edge_app.errors import LogError
 from edge_app.files import make_folder
 from edge_app.limits import MEGABYTE
@@ -29,7 +29,7 @@ GPIO_CHIP = Path("/dev/gpiochip0")
 _SET_CLOCK = "Connect the network and run: sudo timedatectl set-ntp true. With no network, fit a real-time clock."
 
 
-def check_permissions(home: Path, settings: Settings) -> Iterator[Result]:
+def check_permissions(home: Path, settings: Settings) -> Iterator[Diagnosis]:
     user = getpass.getuser()
     faults = [fault] if (fault := _cannot_write(home)) else list(_shut_out(home))
     drop_folder = settings.service.drop_folder
@@ -43,7 +43,7 @@ def check_permissions(home: Path, settings: Settings) -> Iterator[Result]:
     yield from faults or [ok(f"{user} can write to {home}")]
 
 
-def check_storage(log: Log) -> Iterator[Result]:
+def check_storage(log: Log) -> Iterator[Diagnosis]:
     space, entries = log.space(), log.head().sequence
     if space.warning:
         yield (failure if space.free_bytes < FULL_BYTES else warning)(str(space.warning))
@@ -58,7 +58,7 @@ def check_storage(log: Log) -> Iterator[Result]:
             yield failure("The signing key is open to every user.", f"Run: sudo chmod 600 {_quoted(key)}")
 
 
-def check_backup(log: Log, folder: Path | None) -> Iterator[Result]:
+def check_backup(log: Log, folder: Path | None) -> Iterator[Diagnosis]:
     if folder is None:
         yield warning("Records are kept on this disk alone.", f"Set backup.folder in {settings_path()}")
         return
@@ -77,7 +77,7 @@ def check_backup(log: Log, folder: Path | None) -> Iterator[Result]:
         yield ok(f"{folder} has {backed_up_head(log, folder).sequence} of {log.head().sequence} entries")
 
 
-def check_clock(log: Log) -> Iterator[Result]:
+def check_clock(log: Log) -> Iterator[Diagnosis]:
     now = datetime.now(UTC)
     shown, synchronised = f"{now:%Y-%m-%d %H:%M} UTC", clock_synchronised()
     newest = log.records(limit=1)
@@ -91,13 +91,13 @@ def check_clock(log: Log) -> Iterator[Result]:
         yield warning(f"{shown}, not synchronised.", _SET_CLOCK)
 
 
-def check_temperature() -> Iterator[Result]:
+def check_temperature() -> Iterator[Diagnosis]:
     if (celsius := read_temperature()) is not None:
         shown = f"{celsius:.0f} °C"
         yield ok(shown) if celsius < HOT_CELSIUS else warning(f"{shown} slows a Pi down.", "Give it shade and air.")
 
 
-def _cannot_write(folder: Path) -> Result | None:
+def _cannot_write(folder: Path) -> Diagnosis | None:
     """Tries it, as permissions say nothing of a card that has gone read-only."""
     try:
         make_folder(folder)
@@ -115,7 +115,7 @@ def _cannot_write(folder: Path) -> Result | None:
     return None
 
 
-def _shut_out(home: Path) -> Iterator[Result]:
+def _shut_out(home: Path) -> Iterator[Diagnosis]:
     """The first file that another user, usually root, left behind. Pictures lie deeper, and are never rewritten."""
     for pattern in ("*", "*/*", "*/*/*/"):
         for path in home.glob(pattern):

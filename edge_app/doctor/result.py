@@ -12,20 +12,20 @@ class Grade(StrEnum):
 
 
 @dataclass(frozen=True)
-class Result:
+class Diagnosis:
     grade: Grade
     found: str
     fix: str = ""
 
 
-def ok(found: str) -> Result:
-    return Result(Grade.OK, found)
+def ok(found: str) -> Diagnosis:
+    return Diagnosis(Grade.OK, found)
 
 
-def warning(found: str, fix: str = "") -> Result:
+def warning(found: str, fix: str = "") -> Diagnosis:
     """`fix` is left out only where `found` already says what to do."""
-    return Result(Grade.WARN, found, fix)
+    return Diagnosis(Grade.WARN, found, fix)
 
 
-def failure(found: str, fix: str = "") -> Result:
-    return Result(Grade.FAIL, found, fix)
+def failure(found: str, fix: str = "") -> Diagnosis:
+    return Diagnosis(Grade.FAIL, found, fix)

@@ -29,6 +29,7 @@ PIL.Image.MAX_IMAGE_PIXELS = None  # IMAGE_PIXELS takes its place; Pillow's own 
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
 getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 4.11 has it at the top.
 
+IMAGE_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".webp"})
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP")
 # By EXIF orientation: whether to swap rows and columns, and then the axis for cv2.flip.
 _UPRIGHT = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from edge_app.arrays import Flags, Floats, Integers
-from edge_app.recognition.selection.fixed import probability
+from edge_app.recognition.selection.fusion import probability
 
 CAUTION = 2.0
 """A class of one specimen needs this many times the usual odds, since nothing shows how its trees vary."""
@@ -23,10 +23,10 @@ class Evidence:
     scores: Floats
     specimens: Integers
     enrolled: Flags
-    strangeness: float
+    ood_score: float
     captures: int = 1
 
-    def signs(self) -> Floats:
+    def in_bank_features(self) -> Floats:
         """What speaks for the wood being in the bank at all, each the more the larger it is."""
         order = np.argsort(-self.scores, kind="stable")
         best, ranked = order[0], self.scores[order]
@@ -36,7 +36,7 @@ class Evidence:
                 ranked[0],
                 ranked[0] - rivals[0],
                 ranked[0] - rivals.mean(),
-                -self.strangeness,
+                -self.ood_score,
                 -1 / self.specimens[best],
                 -float(self.enrolled[best]),
             ]
@@ -46,34 +46,34 @@ class Evidence:
 class Calibration(msgspec.Struct, frozen=True, kw_only=True):
     sharpness: float
     """Turns differences between scores into log-odds between classes."""
-    sign_weights: tuple[float, float, float, float, float, float]
+    in_bank_weights: tuple[float, float, float, float, float, float] = msgspec.field(name="sign_weights")
     offset: float
-    """With `sign_weights`, gives the log-odds that the wood is in the bank."""
+    """With `in_bank_weights`, gives the log-odds that the wood is in the bank."""
     capture_gain: float
     """How much firmer all log-odds grow with many captures."""
-    strangest: float
+    ood_threshold: float = msgspec.field(name="strangest")
     """Beyond this, a picture is not of the kind that the bank was made from."""
     least_score: float
     """No class is sure below this. It guards small banks, which have met few strangers."""
-    sure: float
-    sure_enrolled: float
+    threshold: float = msgspec.field(name="sure")
+    threshold_enrolled: float = msgspec.field(name="sure_enrolled")
     """The probability that is sure, for a class that the model was fitted on and for one enrolled later."""
     accuses: bool
     """False where no species had a second specimen, so that the risk of accusing honest wood is unknown."""
 
     def probabilities(self, evidence: Evidence) -> Floats:
         """One for each class of the shortlist. What they leave of 1 is for none of them."""
-        if evidence.strangeness > self.strangest:
+        if evidence.ood_score > self.ood_threshold:
             return np.zeros(len(evidence.classes))
         firmness = 1 + self.capture_gain * (1 - 1 / evidence.captures)
         odds = np.exp(firmness * self.sharpness * (evidence.scores - evidence.scores.max()))
-        in_bank = probability(firmness * (evidence.signs() @ self.sign_weights + self.offset))
+        in_bank = probability(firmness * (evidence.in_bank_features() @ self.in_bank_weights + self.offset))
         return np.asarray(in_bank * odds / odds.sum())
 
-    def bar(self, evidence: Evidence, *, cautious: bool = False) -> float:
+    def threshold_for(self, evidence: Evidence, *, cautious: bool = False) -> float:
         """The probability at which a statement that rests on the best class is sure."""
         best = evidence.scores.argmax()
         if evidence.scores[best] < self.least_score:
             return np.inf
-        sure = self.sure_enrolled if evidence.enrolled[best] else self.sure
-        return 1 - (1 - sure) / (CAUTION if cautious or evidence.specimens[best] < 2 else 1)
+        threshold = self.threshold_enrolled if evidence.enrolled[best] else self.threshold
+        return 1 - (1 - threshold) / (CAUTION if cautious or evidence.specimens[best] < 2 else 1)

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from edge_app.bank.manifest import Species
 from edge_app.recognition.advice import advise
 from edge_app.recognition.finding import Candidate, Claim, Finding, Outcome, Rank
-from edge_app.recognition.verdict import Verdict
+from edge_app.recognition.posterior import Posterior
 from edge_app.taxonomy import BankTaxa, Kind, ResolvedDeclaration
 from edge_app.text import Message
 
 _CANDIDATES = 5
 
 
-def without_verdict(taxa: BankTaxa, declared: ResolvedDeclaration, outcome: Outcome, reason: Message) -> Finding:
+def unjudged(taxa: BankTaxa, declared: ResolvedDeclaration, outcome: Outcome, reason: Message) -> Finding:
     """For a picture that could not be read or used."""
     claim = Claim.INCONCLUSIVE if declared.stated else None
     advice, notes = advise(taxa, outcome, claim, declared, ())
@@ -22,28 +22,30 @@ def without_verdict(taxa: BankTaxa, declared: ResolvedDeclaration, outcome: Outc
 def conclude(
     taxa: BankTaxa,
     species: Sequence[Species],
-    verdict: Verdict,
+    posterior: Posterior,
     declared: ResolvedDeclaration,
     *,
     doubt: Message | None = None,
-    conflicting: Sequence[Verdict] = (),
+    conflicting: Sequence[Posterior] = (),
 ) -> Finding:
     """`doubt` says why nothing may be taken as sure. `conflicting` holds the captures' own verdicts if they differ."""
-    outcome = Outcome.UNCERTAIN if conflicting or (doubt and verdict.outcome is Outcome.IDENTIFIED) else verdict.outcome
-    rank, taxon = (None, None) if doubt else _sure_rank(taxa, verdict)
-    claim = None if not declared.stated else Claim.INCONCLUSIVE if doubt else _claim(species, verdict, declared)
-    plausible = list(dict.fromkeys(index for each in (verdict, *conflicting) for index in each.plausible))
+    outcome = (
+        Outcome.UNCERTAIN if conflicting or (doubt and posterior.outcome is Outcome.IDENTIFIED) else posterior.outcome
+    )
+    rank, taxon = (None, None) if doubt else _sure_rank(taxa, posterior)
+    claim = None if not declared.stated else Claim.INCONCLUSIVE if doubt else _claim(species, posterior, declared)
+    plausible = list(dict.fromkeys(index for each in (posterior, *conflicting) for index in each.plausible))
     advice, cites_notes = advise(taxa, outcome, claim, declared, [taxa.labels[index] for index in plausible])
     candidates = tuple(
         _candidate(taxa, species[index], probability)
-        for index, probability in zip(verdict.classes[:_CANDIDATES], verdict.probabilities.tolist(), strict=False)
+        for index, probability in zip(posterior.classes[:_CANDIDATES], posterior.probabilities.tolist(), strict=False)
     )
-    seen = doubt or _seen(verdict, candidates[0].name, taxon)
+    seen = doubt or _seen(posterior, candidates[0].name, taxon)
     named = candidates[0].name if outcome is Outcome.IDENTIFIED else None
     reason = seen if doubt else _about_claim(claim, declared, outcome, named) or seen
     notes = [] if named and claim in (Claim.CONSISTENT, Claim.INCONSISTENT) else [seen]
     notes += [note for note in declared.notes if claim is not Claim.CONSISTENT or note not in declared.gaps]
-    if outcome is not Outcome.UNKNOWN and species[verdict.classes[0]].specimens < 2:
+    if outcome is not Outcome.UNKNOWN and species[posterior.classes[0]].specimens < 2:
         notes.append(Message("The bank knows {name} from one specimen only.", {"name": candidates[0].name}))
     return Finding(
         outcome=outcome,
@@ -54,32 +56,32 @@ def conclude(
         advice=advice,
         reason=reason,
         notes=tuple(note for note in (*notes, *cites_notes) if note != reason),
-        none_probability=round(verdict.none, 4),
-        captures=verdict.evidence.captures,
+        none_probability=round(posterior.none, 4),
+        captures=posterior.evidence.captures,
         another_spot=outcome is Outcome.UNCERTAIN and not doubt and claim in (None, Claim.INCONCLUSIVE),
-        local=any(species[index].local for index in (verdict.classes[0], *plausible, *declared.matches)),
+        local=any(species[index].local for index in (posterior.classes[0], *plausible, *declared.matches)),
     )
 
 
-def _claim(species: Sequence[Species], verdict: Verdict, declared: ResolvedDeclaration) -> Claim:
-    claim = verdict.claim(declared.matches, thin=any(species[index].specimens < 2 for index in declared.matches))
+def _claim(species: Sequence[Species], posterior: Posterior, declared: ResolvedDeclaration) -> Claim:
+    claim = posterior.claim(declared.matches, thin=any(species[index].specimens < 2 for index in declared.matches))
     if declared.complete or claim is Claim.CONSISTENT:
         return claim
-    could_match = verdict.outcome is not Outcome.UNKNOWN and verdict.classes[0] in declared.matches
+    could_match = posterior.outcome is not Outcome.UNKNOWN and posterior.classes[0] in declared.matches
     return Claim.NOT_IN_BANK if declared.gaps and not could_match else Claim.INCONCLUSIVE
 
 
-def _sure_rank(taxa: BankTaxa, verdict: Verdict) -> tuple[Rank | None, str | None]:
+def _sure_rank(taxa: BankTaxa, posterior: Posterior) -> tuple[Rank | None, str | None]:
     """The finest rank that is sure, and the name at it. A class that is itself a genus or section is no species."""
     describe = taxa.taxonomy.describe
-    shortlist = {index: describe(taxa.labels[index]) for index in verdict.classes.tolist()}
-    best = shortlist[verdict.classes[0]]
-    identified = verdict.outcome is Outcome.IDENTIFIED
+    shortlist = {index: describe(taxa.labels[index]) for index in posterior.classes.tolist()}
+    best = shortlist[posterior.classes[0]]
+    identified = posterior.outcome is Outcome.IDENTIFIED
     if identified and best.kind in (Kind.SPECIES, Kind.UNPLACED):
         return Rank.SPECIES, best.name
     for rank in (Rank.GENUS, Rank.FAMILY, Rank.GROUP):
         name = getattr(best, rank)
-        if name and verdict.is_sure_of([index for index, taxon in shortlist.items() if getattr(taxon, rank) == name]):
+        if name and posterior.is_sure_of([index for index, taxon in shortlist.items() if getattr(taxon, rank) == name]):
             return rank, best.name if identified else name
     return None, best.name if identified else None
 
@@ -99,12 +101,12 @@ def _candidate(taxa: BankTaxa, species: Species, probability: float) -> Candidat
     )
 
 
-def _seen(verdict: Verdict, best: str, sure: str | None) -> Message:
-    if verdict.foreign:
+def _seen(posterior: Posterior, best: str, sure: str | None) -> Message:
+    if posterior.out_of_distribution:
         return Message("This is not wood as the bank knows it: check the camera, magnification and surface.")
-    if verdict.outcome is Outcome.IDENTIFIED:
+    if posterior.outcome is Outcome.IDENTIFIED:
         return Message("The wood matches the references of {name}.", {"name": best})
-    if verdict.outcome is Outcome.UNKNOWN:
+    if posterior.outcome is Outcome.UNKNOWN:
         return Message("The wood is like nothing in this bank.")
     if sure:
         return Message("The wood is {taxon}, but the species is uncertain.", {"taxon": sure})

@@ -20,14 +20,6 @@ class Capture:
     field_width_mm: float | None = None
 
 
-class Declaration(msgspec.Struct, frozen=True):
-    """What the papers say, as typed. Whatever is not stated counts as possibly covered by CITES."""
-
-    names: tuple[str, ...] = ()
-    origins: tuple[str, ...] = ()
-    form: str | None = None
-
-
 class Outcome(StrEnum):
     IDENTIFIED = "identified"
     UNCERTAIN = "uncertain"

@@ -5,21 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from edge_app.arrays import Flags, Floats, Integers
-from edge_app.recognition.whitening import Whitening
+from edge_app.recognition.lda import LdaProjection
 
 SHORTLIST = 8
 NEIGHBOURS = 10
 
 
 class Gallery:
-    def __init__(self, whitening: Whitening, references: Sequence[Floats], specimens: Sequence[Integers]) -> None:
+    def __init__(self, lda: LdaProjection, references: Sequence[Floats], specimens: Sequence[Integers]) -> None:
         """For each class, its references `[image, dimension]` and a number for each one's specimen."""
-        self.whitening = whitening
+        self.lda = lda
         self.references = references
         self._specimens = specimens
         self._weights = [1 / np.sqrt(np.bincount(each)[each], dtype=np.float32) for each in specimens]
         self._varied = [each.min() < each.max() for each in specimens]
-        self.prototypes = whitening.normalised(np.stack([self._mean(index) for index in range(len(references))]))
+        self.prototypes = lda.normalised(np.stack([self._mean(index) for index in range(len(references))]))
         self._half_squares = (self.prototypes**2).sum(axis=1) / 2
 
     def nearest_classes(self, vector: Floats, among: Flags, most: int = SHORTLIST) -> Integers:
@@ -39,7 +39,7 @@ class Gallery:
         """
         telling = [place for place, index in enumerate(classes) if len(classes) > 1 and self._varied[index]]
         if not telling:
-            return np.zeros((len(self.whitening.projections), 0))
+            return np.zeros((len(self.lda.projections), 0))
         nearest = np.argsort(np.concatenate([distances[place] for place in telling]), kind="stable")[:NEIGHBOURS]
         places = np.concatenate([np.full(len(distances[place]), place) for place in telling])[nearest]
         images = np.concatenate([np.arange(len(distances[place])) for place in telling])[nearest]
@@ -47,8 +47,8 @@ class Gallery:
 
         references = np.stack([self.references[index][image] for index, image in neighbours])
         own = np.stack([self._mean(index, self._specimens[index][image]) for index, image in neighbours])
-        to_own = self.whitening.squares(self.whitening.normalised(own) - references)
-        to_rivals = self.whitening.squares(self.prototypes[classes] - references[:, None])
+        to_own = self.lda.squares(self.lda.normalised(own) - references)
+        to_rivals = self.lda.squares(self.prototypes[classes] - references[:, None])
         to_rivals[np.arange(len(places)), places] = np.inf
         return np.asarray((to_rivals.min(axis=1) - to_own).T / 2)
 

@@ -17,18 +17,19 @@ from msgspec.structs import replace
 from edge_app import limits
 from edge_app.arrays import Floats, Image, Integers
 from edge_app.bank.bank import Bank
-from edge_app.bank.loading import load_calibration, load_scorer, load_taxa
-from edge_app.descriptors.registry import Describer
+from edge_app.descriptors.extractor import FeatureExtractor
 from edge_app.errors import UsageError
 from edge_app.imaging import prepare
 from edge_app.imaging.quality import assess
 from edge_app.recognition.calibration import Evidence
-from edge_app.recognition.conclusion import conclude, without_verdict
-from edge_app.recognition.finding import Capture, Declaration, Finding, Outcome
+from edge_app.recognition.conclusion import conclude, unjudged
+from edge_app.recognition.finding import Capture, Finding, Outcome
+from edge_app.recognition.lda import Probe
+from edge_app.recognition.loading import load_calibration, load_scorer, load_taxa
+from edge_app.recognition.posterior import Posterior
 from edge_app.recognition.scorer import Scores, by_class
-from edge_app.recognition.verdict import Verdict
-from edge_app.recognition.whitening import Probe
 from edge_app.taxonomy import ResolvedDeclaration
+from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
 
 _NOTHING_DECLARED = Declaration()
@@ -49,7 +50,7 @@ class Recogniser:
         self.bank = bank
         self.taxa = load_taxa(bank)
         self.taxonomy, self.labels = self.taxa.taxonomy, self.taxa.labels
-        self.describer = Describer(bank.manifest.model.extractors, bank.read)
+        self.extractor = FeatureExtractor(bank.manifest.model.extractors, bank.read)
         self.scorer = load_scorer(bank)
         self._calibration = load_calibration(bank)
         self._specimens = np.array([species.specimens for species in bank.manifest.species])
@@ -64,7 +65,7 @@ class Recogniser:
         declared = self.taxa.resolve(declaration)
         spots, faults = self._spots(captures)
         if not spots:
-            return self._stamped(without_verdict(self.taxa, declared, Outcome.RETAKE, faults[-1]))
+            return self._stamped(unjudged(self.taxa, declared, Outcome.RETAKE, faults[-1]))
 
         vector = np.mean([spot.probe.vector for spot in spots], axis=0)
         classes = self.scorer.shortlist(vector, np.ones(len(self.labels), bool))
@@ -75,9 +76,9 @@ class Recogniser:
             doubt = Message("The captures disagree, so they may be of different pieces: start this board again.")
         elif not setup_trusted:
             doubt = Message("The set-up check failed, so nothing is sure until one passes.")
-        verdict = self._verdict(spots, scores)
+        posterior = self._posterior(spots, scores)
         finding = conclude(
-            self.taxa, self.bank.manifest.species, verdict, declared, doubt=doubt, conflicting=conflicting
+            self.taxa, self.bank.manifest.species, posterior, declared, doubt=doubt, conflicting=conflicting
         )
 
         # Declared classes are scored for the record, apart, so that they cannot move a candidate.
@@ -104,7 +105,7 @@ class Recogniser:
         with suppress(UsageError):  # the declaration itself may be the cause
             declared = self.taxa.resolve(declaration)
         reason = Message("Nothing could be judged: {cause}", {"cause": cause})
-        return self._stamped(without_verdict(self.taxa, declared, Outcome.ERROR, reason))
+        return self._stamped(unjudged(self.taxa, declared, Outcome.ERROR, reason))
 
     def _spots(self, captures: Sequence[Capture]) -> tuple[list[_Spot], list[Message]]:
         """The distinct, usable captures, and what was wrong with the others."""
@@ -115,10 +116,10 @@ class Recogniser:
             if fault := assess(capture.image).hint or self._mismatch(capture, ratio):
                 faults.append(fault)
                 continue
-            image = prepare.matched_field(prepare.at_most(capture.image, self.describer.side * ratio), ratio)
+            image = prepare.matched_field(prepare.at_most(capture.image, self.extractor.side * ratio), ratio)
             thumbnail = _thumbnail(image)
             if all(thumbnail @ spot.thumbnail < _SAME_FRAME for spot in spots):
-                spots.append(_Spot(self.scorer.gallery.whitening(self.describer(image)), thumbnail))
+                spots.append(_Spot(self.scorer.gallery.lda(self.extractor(image)), thumbnail))
         return spots, faults
 
     def _field_ratio(self, capture: Capture) -> float:
@@ -138,31 +139,31 @@ class Recogniser:
             {"seen": f"{capture.field_width_mm:.3g}", "wanted": f"{self.bank.manifest.setup.field_width_mm:.3g}"},
         )
 
-    def _verdict(self, spots: Sequence[_Spot], scores: Sequence[Scores]) -> Verdict:
+    def _posterior(self, spots: Sequence[_Spot], scores: Sequence[Scores]) -> Posterior:
         classes: Integers = scores[0].classes
         evidence = Evidence(
             classes,
             np.mean([each.fused for each in scores], axis=0),
             self._specimens[classes],
             self._enrolled[classes],
-            max(float(spot.probe.strangeness) for spot in spots),
+            max(float(spot.probe.ood_score) for spot in spots),
             len(spots),
         )
-        return Verdict(self._calibration, evidence)
+        return Posterior(self._calibration, evidence)
 
-    def _conflict(self, spots: Sequence[_Spot]) -> list[Verdict]:
+    def _conflict(self, spots: Sequence[_Spot]) -> list[Posterior]:
         """Each capture's own verdict, if one of them is sure of what another all but rules out."""
         if len(spots) < 2:
             return []
-        verdicts = []
+        posteriors = []
         for spot in spots:
             classes = self.scorer.shortlist(spot.probe.vector, np.ones(len(self.labels), bool))
-            verdicts.append(self._verdict([spot], [self.scorer.score(spot.probe.vector, classes)]))
+            posteriors.append(self._posterior([spot], [self.scorer.score(spot.probe.vector, classes)]))
         differ = any(
             one.outcome is Outcome.IDENTIFIED and other.probability_of(one.classes[:1]) < _DISSENT
-            for one, other in permutations(verdicts, 2)
+            for one, other in permutations(posteriors, 2)
         )
-        return verdicts if differ else []
+        return posteriors if differ else []
 
     def _table(self, scores: Sequence[Scores]) -> dict[str, dict[str, float]]:
         """Each class's scores by descriptor and fused, averaged over the captures."""
@@ -175,7 +176,7 @@ class Recogniser:
         }
 
     def _named(self, values: Floats) -> dict[str, float]:
-        names = self.scorer.gallery.whitening.projections
+        names = self.scorer.gallery.lda.projections
         return {name: round(value, 3) for name, value in zip(names, values.tolist(), strict=True)}
 
     def _stamped(self, finding: Finding) -> Finding:

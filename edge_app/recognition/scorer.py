@@ -1,17 +1,32 @@
 """From a whitened frame to a score for each likely class: pairs, differences, matchers, selection."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from edge_app.arrays import Flags, Floats, Integers
+from edge_app.bank.parts import open_graph
 from edge_app.recognition.gallery import SHORTLIST, Gallery
-from edge_app.recognition.matchers import Matchers
-from edge_app.recognition.selection.fixed import across_references
-from edge_app.recognition.selection.interface import Comparison, Selector
+from edge_app.recognition.selection.fusion import MatcherOutputs, Selector, across_references
 
 # A class is met as its prototype and its two nearest references: the prototype is steadier, the others see variants.
 _PAIR_SHARES = np.array([3, 2, 1]) / 6
+INPUT = "differences"
+
+
+class Matchers:
+    def __init__(self, graphs: Iterable[bytes]) -> None:
+        self._sessions = [open_graph(graph) for graph in graphs]
+
+    def __call__(self, differences: Sequence[Floats]) -> Floats:
+        """`[descriptor, pair]` log-odds of being genuine, from each descriptor's `[pair, dimension]` differences."""
+        return np.stack(
+            [
+                session.run(None, {INPUT: np.ascontiguousarray(pairs, np.float32)})[0].ravel()
+                for session, pairs in zip(self._sessions, differences, strict=True)
+            ]
+        )
 
 
 @dataclass(frozen=True)
@@ -44,9 +59,9 @@ class Scorer:
             for index, away in zip(classes, distances, strict=True)
         ]
         owners = np.repeat(np.arange(len(classes)), [len(references) for references in met])
-        differences = self.gallery.whitening.split(np.abs(np.concatenate(met) - vector))
+        differences = self.gallery.lda.split(np.abs(np.concatenate(met) - vector))
         log_odds = self.matchers(differences)
-        selection = self.selector(Comparison(log_odds, differences, self.gallery.competence(classes, distances)))
+        selection = self.selector(MatcherOutputs(log_odds, differences, self.gallery.competence(classes, distances)))
         fused = by_class(selection.log_odds, owners, as_published=self.as_published)
         return Scores(classes, fused, selection.weights[:, selection.log_odds.argmax()], log_odds, owners)
 

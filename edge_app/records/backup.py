@@ -9,10 +9,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from edge_app.bank.installed import InstalledBanks
-from edge_app.bank.store import BankStore
 from edge_app.errors import BankError, EndgrainError, LogError
 from edge_app.files import make_folder, write_durably
+from edge_app.installed.banks import InstalledBanks
+from edge_app.installed.store import BankStore
 from edge_app.limits import MEGABYTE
 from edge_app.records.bundle import Bundle, write_bundle
 from edge_app.records.cases import Query
@@ -23,7 +23,7 @@ from edge_app.records.entries import Archival, Restoration, Specimen, storable
 from edge_app.records.keys import public_pem
 from edge_app.records.listing import import_links
 from edge_app.records.log import Log
-from edge_app.records.verify import Verdict
+from edge_app.records.verify import Verification
 
 PIECE_BYTES = 500 * MEGABYTE
 """FAT32 takes no file over 4 GB, and an interrupted copy keeps its finished pieces."""
@@ -101,16 +101,16 @@ def archive(log: Log, banks: InstalledBanks, drive: Path, keep_since: datetime |
 
 def restore(
     log: Log, banks: InstalledBanks, copy: Copy, keys: Collection[str], *, despite_faults: bool = False
-) -> Verdict:
+) -> Verification:
     """Fill an empty log from a backup, all or nothing. The chain goes on under this station's own key."""
     _require_empty(log)
     if not copy.path.is_dir():
         raise LogError(f"{copy.path} is a single bundle: give the backup's folder")
-    verdict = copy.verify(keys)
-    if verdict.faults and not (despite_faults and verdict.entries):
-        raise LogError(f"{copy.path} does not verify: {verdict.faults[0]}")
+    verification = copy.verify(keys)
+    if verification.faults and not (despite_faults and verification.entries):
+        raise LogError(f"{copy.path} does not verify: {verification.faults[0]}")
     source = BankStore(copy.path)
-    verdict.faults += _copy_banks(source.hashes(), source, banks)
+    verification.faults += _copy_banks(source.hashes(), source, banks)
     with log.writing(None) as writer:
         _require_empty(log)
         import_links(log, copy.links())
@@ -122,10 +122,10 @@ def restore(
         earlier = {copy.index.key, *copy.index.earlier_keys} - {log.key.public}
         writer.add(Restoration(tuple(sorted(earlier)), storable(str(copy.path.absolute()))))
     try:
-        verdict.faults += restore_enrolments(copy.path, copy.index.key, banks)
+        verification.faults += restore_enrolments(copy.path, copy.index.key, banks)
     except EndgrainError as error:
-        verdict.faults.append(f"local enrolments were not restored: {error}")
-    return verdict
+        verification.faults.append(f"local enrolments were not restored: {error}")
+    return verification
 
 
 def _copy_entries(log: Log, copied: Copied) -> None:

@@ -13,7 +13,7 @@ from edge_app.records.history import History
 from edge_app.records.images import Images
 from edge_app.records.keys import fingerprint
 from edge_app.records.listing import import_links
-from edge_app.records.verify import Verdict, Verifier, missing
+from edge_app.records.verify import Verification, Verifier, missing
 
 _DIGITS = "[0-9]" * 9
 
@@ -42,12 +42,12 @@ class Copy(Images):
         self._open = lru_cache(maxsize=1)(Bundle)  # a year's backups are more files than a process may hold open
         self.index = (next(self._readable(newest_first=True), None) or Bundle(self._pieces[-1])).index
 
-    def verify(self, keys: Collection[str], *, images: bool = True) -> Verdict:
+    def verify(self, keys: Collection[str], *, images: bool = True) -> Verification:
         if self.index.key not in keys:
             signer = f"{fingerprint(self.index.key)} (it calls itself {self.index.station})"
-            return Verdict(faults=[f"it is signed by the key {signer}, which is not among the keys given"])
+            return Verification(faults=[f"it is signed by the key {signer}, which is not among the keys given"])
         verifier, reached = Verifier({self.index.key, *self.index.earlier_keys}), 0
-        faults = verifier.verdict.faults
+        faults = verifier.verification.faults
         for path in self._pieces:
             try:
                 bundle = self._open(path)
@@ -62,7 +62,7 @@ class Copy(Images):
                     faults.append(f"the entries in {path.name} are not those that the station put there")
             except LogError as error:
                 faults.append(str(error))
-        return verifier.verdict
+        return verifier.verification
 
     def open(self, keys: Collection[str]) -> History:
         """For reading like a station's own log. Raises `LogError` unless its entries verify.

@@ -8,11 +8,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from edge_app.bank.installed import InstalledBanks
-from edge_app.bank.state import Enrolment, KeptImage
-from edge_app.bank.store import BankStore
 from edge_app.errors import LogError
 from edge_app.files import write_durably
+from edge_app.installed.banks import InstalledBanks
+from edge_app.installed.state import Enrolment, KeptImage
+from edge_app.installed.store import BankStore
 from edge_app.records.chain import UNREADABLE
 from edge_app.records.keys import StationKey, signed_by
 

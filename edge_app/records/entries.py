@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
 import msgspec
 
 from edge_app import limits
-from edge_app.recognition.finding import Declaration, Finding
+from edge_app.recognition.finding import Finding
+from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
 
 if TYPE_CHECKING:

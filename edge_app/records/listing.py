@@ -66,20 +66,20 @@ def _list_case(history: History, case: Case, papers: list[str | None]) -> None:
         for best in judgement.entry.finding.candidates[:1]:
             texts += [best.label, best.name]
     finding = case.finding
-    verdict = (finding.outcome, finding.claim, finding.advice) if finding else (None, None, None)
-    _write_row(history, [case.specimen, *case.judgements, *case.decisions], case.specimen.parent, verdict, texts)
+    result = (finding.outcome, finding.claim, finding.advice) if finding else (None, None, None)
+    _write_row(history, [case.specimen, *case.judgements, *case.decisions], case.specimen.parent, result, texts)
 
 
 def _write_row(
     history: History,
     records: list[Record[Any]],
     consignment: int | None,
-    verdict: tuple[str | None, ...],
+    result: tuple[str | None, ...],
     texts: list[str | None],
 ) -> None:
     subject, officers = records[0], [record.officer for record in records]
     history.database.rows(
         "INSERT OR REPLACE INTO listing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        *(subject.entry.kind(), subject.sequence, consignment, subject.time.timestamp(), *verdict),
+        *(subject.entry.kind(), subject.sequence, consignment, subject.time.timestamp(), *result),
         *(searchable(officers), searchable([*texts, *officers, subject.checkpoint])),
     )

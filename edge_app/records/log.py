@@ -10,6 +10,7 @@ with log.writing(Shift("A. Silva", "Gate 4")) as writer:
 # Here all three are saved. Had `LogError` been raised, none would be.
 """
 
+import shutil
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -21,9 +22,10 @@ from typing import Any
 
 import msgspec
 
+from edge_app.config import station_home
 from edge_app.errors import LogError
 from edge_app.files import make_folder
-from edge_app.home import station_home
+from edge_app.limits import MEGABYTE
 from edge_app.records.chain import UNREADABLE, Head, Link, decode_record, encode_record
 from edge_app.records.clock import clock_synchronised
 from edge_app.records.database import Database
@@ -45,7 +47,7 @@ from edge_app.records.history import History
 from edge_app.records.images import ImageFolder
 from edge_app.records.keys import StationKey, signed_by
 from edge_app.records.listing import insert, relist
-from edge_app.records.space import Space, disk_space
+from edge_app.text import Message
 
 _PARENTS: dict[type[Entry], tuple[type[Entry] | None, ...]] = {
     Closing: (Consignment,),
@@ -59,6 +61,30 @@ _PARENTS: dict[type[Entry], tuple[type[Entry] | None, ...]] = {
 
 def records_folder() -> Path:
     return station_home() / "records"
+
+
+LOW_BYTES = 1_000 * MEGABYTE
+"""Some five hundred captures: time enough to fetch a USB drive."""
+
+
+class Space(msgspec.Struct, frozen=True):
+    free_bytes: int
+    total_bytes: int
+
+    @property
+    def warning(self) -> Message | None:
+        if self.free_bytes >= LOW_BYTES:
+            return None
+        return Message(
+            "Only {megabytes} MB is left for records. Move old pictures to a USB drive with: endgrain log archive",
+            {"megabytes": str(self.free_bytes // MEGABYTE)},
+        )
+
+
+def disk_space(folder: Path) -> Space:
+    """Of the disk that holds, or would hold, the folder."""
+    usage = shutil.disk_usage(next(path for path in (folder, *folder.absolute().parents) if path.exists()))
+    return Space(usage.free, usage.total)
 
 
 class _Mark(msgspec.Struct):

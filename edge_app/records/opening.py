@@ -7,16 +7,16 @@ from pathlib import Path
 
 from edge_app.bank.archive import open_bank
 from edge_app.bank.bank import Bank
-from edge_app.bank.store import BankStore
 from edge_app.config import load_settings
 from edge_app.errors import BankError, LogError, UsageError
+from edge_app.installed.store import BankStore
 from edge_app.records.backup import backed_up_head
 from edge_app.records.chain import Head
 from edge_app.records.copies import Copy
 from edge_app.records.history import History
 from edge_app.records.keys import read_public_keys
 from edge_app.records.log import Log, records_folder
-from edge_app.records.verify import Verdict, verify_log, vouched_keys
+from edge_app.records.verify import Verification, verify_log, vouched_keys
 
 
 def open_log() -> Log:
@@ -28,7 +28,7 @@ def open_history(copy: Path | None, key_files: Sequence[Path] | None) -> History
     return Copy(copy).open(_trusted(key_files)) if copy else open_log()
 
 
-def verify_records(copy: Path | None, key_files: Sequence[Path] | None, heads: Sequence[str]) -> Verdict:
+def verify_records(copy: Path | None, key_files: Sequence[Path] | None, heads: Sequence[str]) -> Verification:
     """The station's own log is also held against its backup, if that is within reach."""
     if copy:
         if heads:
@@ -42,9 +42,9 @@ def verify_records(copy: Path | None, key_files: Sequence[Path] | None, heads: S
                 if (head := backed_up_head(log, drive)).sequence:
                     witnesses.append(head)
                     notes = [f"The backup reaches entry {head.sequence}."]
-        verdict = verify_log(log, keys=read_public_keys(key_files or ()), witnesses=witnesses)
-    verdict.notes += notes
-    return verdict
+        verification = verify_log(log, keys=read_public_keys(key_files or ()), witnesses=witnesses)
+    verification.notes += notes
+    return verification
 
 
 def bank_finder(history: History, bank_file: Path | None) -> Callable[[str], Bank]:

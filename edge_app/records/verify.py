@@ -14,7 +14,7 @@ from edge_app.records.log import Log
 
 
 @dataclass
-class Verdict:
+class Verification:
     entries: int = 0
     images: int = 0
     archived: int = 0
@@ -31,7 +31,7 @@ class Verifier:
     """Feed it stretches of entries in order. It goes on past a fault, so that one lost image hides nothing else."""
 
     def __init__(self, trusted: Collection[str]) -> None:
-        self.verdict = Verdict()
+        self.verification = Verification()
         self._trusted = set(trusted)
         self._last_sound: Head | None = None
 
@@ -39,7 +39,7 @@ class Verifier:
         self, links: Iterable[Link], spans: Iterable[Span], images: Images | None, archived: Callable[[int, str], bool]
     ) -> None:
         """`spans` are the sequence numbers that should be there, rising."""
-        faults, pending = self.verdict.faults, iter(links)
+        faults, pending = self.verification.faults, iter(links)
         link = next(pending, None)
         for expected, last in spans:
             while link and link.sequence <= last:
@@ -58,24 +58,26 @@ class Verifier:
             faults.append(f"entry {link.sequence} is out of order or does not belong")
 
     def _check_link(self, link: Link) -> Record[Any] | None:
-        verdict, head, before = self.verdict, link.head, self._last_sound
-        verdict.entries += 1
-        verdict.head, self._last_sound = head, None
+        verification, head, before = self.verification, link.head, self._last_sound
+        verification.entries += 1
+        verification.head, self._last_sound = head, None
         record = _authentic(link, head)
         if record and record.sequence != link.sequence:
-            verdict.faults.append(f"entry {link.sequence} is out of order: it was written as entry {record.sequence}")
+            verification.faults.append(
+                f"entry {link.sequence} is out of order: it was written as entry {record.sequence}"
+            )
             return None
         if record is None or (record.entry.kind(), record.parent) != (link.kind, link.parent):
-            verdict.faults.append(f"entry {link.sequence} has been altered")
+            verification.faults.append(f"entry {link.sequence} has been altered")
             return None
-        verdict.keys.add(record.key)
+        verification.keys.add(record.key)
         if record.key not in self._trusted:
             self._trusted.add(record.key)  # said once
-            verdict.faults.append(
+            verification.faults.append(
                 f"entry {link.sequence} is signed by the key {fingerprint(record.key)}, which is not trusted there"
             )
         elif before and before.sequence == link.sequence - 1 and before.hash != record.previous:
-            verdict.faults.append(
+            verification.faults.append(
                 f"entry {before.sequence} is not the one that entry {link.sequence} was written after"
             )
         self._last_sound = head
@@ -86,39 +88,39 @@ class Verifier:
         when = f"Entry {record.sequence}, {record.time:%Y-%m-%d}"
         match record.entry:
             case Archival(through=through, destination=destination):
-                self.verdict.notes.append(f"{when}: images up to entry {through} were archived to {destination}.")
+                self.verification.notes.append(f"{when}: images up to entry {through} were archived to {destination}.")
             case Restoration(earlier_keys=earlier_keys, source=source):
                 self._trusted -= set(earlier_keys)  # whoever finds the old card must not be able to go on with it
-                self.verdict.notes.append(f"{when}: the entries before it were restored from {source}.")
+                self.verification.notes.append(f"{when}: the entries before it were restored from {source}.")
 
     def _check_image(self, capture: Record[Captured], images: Images, archived: Callable[[int, str], bool]) -> None:
         digest = capture.entry.image
         if not images.has(digest):
             if archived(capture.sequence, digest):
-                self.verdict.archived += 1
+                self.verification.archived += 1
             else:
-                self.verdict.faults.append(f"entry {capture.sequence}: image {digest} is missing")
+                self.verification.faults.append(f"entry {capture.sequence}: image {digest} is missing")
             return
         try:
             images.png(digest)
-            self.verdict.images += 1
+            self.verification.images += 1
         except LogError as error:
-            self.verdict.faults.append(f"entry {capture.sequence}: {error}")
+            self.verification.faults.append(f"entry {capture.sequence}: {error}")
 
 
-def verify_log(log: Log, *, keys: Collection[str] = (), witnesses: Iterable[Head] = ()) -> Verdict:
+def verify_log(log: Log, *, keys: Collection[str] = (), witnesses: Iterable[Head] = ()) -> Verification:
     """`witnesses` are places that the log is known to have passed, from backups, bundles and printed reports."""
     known = [log.mark(), *witnesses]  # before the head, which another writer may move on
     last = log.head().sequence
     verifier = Verifier(vouched_keys(log, {log.key.public, *keys}))
     verifier.check(log.links_in([(-NEWEST, last)]), [(1, last)], log.images, log.archived())
-    faults = verifier.verdict.faults
+    faults = verifier.verification.faults
     for head in known:
         if (link := log.link(head.sequence)) and link.head != head:
             faults.append(f"entry {head.sequence} differs from the one that was there before ({head})")
     if (reached := max(head.sequence for head in known)) > last:
         faults.append(f"{missing(last + 1, reached)}: the end of the log has been cut off")
-    return verifier.verdict
+    return verifier.verification
 
 
 def vouched_keys(history: History, trusted: Collection[str]) -> set[str]:

@@ -13,14 +13,14 @@ from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.requests import ClientDisconnect
 
-from edge_app.errors import CameraError, EndgrainError, ImageError, UsageError
+from edge_app.errors import CameraError, EndgrainError, ImageError, Refusal, UsageError
 from edge_app.imaging.load import decode_image
-from edge_app.recognition.finding import Declaration
 from edge_app.records import entries
 from edge_app.service import schemas
-from edge_app.service.desk import Desk
 from edge_app.service.gate import UPLOAD_PATH, Gate
-from edge_app.station import Inspection, Refusal
+from edge_app.service.triggers import Triggers
+from edge_app.station import Inspection
+from edge_app.taxonomy.declared import Declaration
 from edge_app.text import printable
 
 UPLOADS_AT_ONCE = 2
@@ -33,20 +33,20 @@ _PICTURE_BODY = {"required": True, "content": {"image/*": {"schema": {"type": "s
 _UNSAVED: dict[int | str, dict[str, Any]] = {NOT_SAVED: {"description": "The same body, but it is not in the log."}}
 
 
-async def _desk(request: Request) -> Desk:
-    return cast(Desk, request.app.state.desk)
+async def _triggers(request: Request) -> Triggers:
+    return cast(Triggers, request.app.state.triggers)
 
 
-AtDesk = Annotated[Desk, Depends(_desk)]
+ViaTriggers = Annotated[Triggers, Depends(_triggers)]
 Sequence = Annotated[int, Path(ge=1, lt=2**63)]
 Judged = TypeVar("Judged", bound=schemas.Judged)
 router = APIRouter(dependencies=[Depends(HTTPBearer())])  # For the OpenAPI description; `Gate` checks the token.
 
 
-def create_api(desk: Desk, token: bytes) -> FastAPI:
+def create_api(triggers: Triggers, token: bytes) -> FastAPI:
     # FastAPI's own documentation pages load scripts from the internet.
     api = FastAPI(title="endgrain station", version=version("endgrain"), docs_url=None, redoc_url=None)
-    api.state.desk = desk
+    api.state.triggers = triggers
     api.state.uploads = asyncio.Semaphore(UPLOADS_AT_ONCE)
     api.include_router(router)
     api.add_middleware(Gate, token=token)
@@ -56,74 +56,74 @@ def create_api(desk: Desk, token: bytes) -> FastAPI:
 
 
 @router.get("/health", responses={503: {"description": "The same body: a capture would give no finding now."}})
-async def health(desk: AtDesk, response: Response) -> schemas.Health:
-    status = desk.station.status()
+async def health(triggers: ViaTriggers, response: Response) -> schemas.Health:
+    status = triggers.station.status()
     response.status_code = 200 if status.ready else 503
     return schemas.Health.of(status)
 
 
 @router.get("/metrics", response_class=Response)
-async def metrics(desk: AtDesk) -> Response:
+async def metrics(triggers: ViaTriggers) -> Response:
     """In Prometheus' text format."""
-    return Response(desk.metrics.exposition(desk.station.status()), media_type=CONTENT_TYPE_LATEST)
+    return Response(triggers.metrics.exposition(triggers.station.status()), media_type=CONTENT_TYPE_LATEST)
 
 
 @router.put("/shift")
-def start_shift(desk: AtDesk, shift: schemas.Shift) -> schemas.Json:
+def start_shift(triggers: ViaTriggers, shift: schemas.Shift) -> schemas.Json:
     """Records name this officer for the next 12 hours."""
-    return _json(desk.station.start_shift(shift.officer, shift.checkpoint))
+    return _json(triggers.station.start_shift(shift.officer, shift.checkpoint))
 
 
 @router.post("/checks", responses=_UNSAVED)
-def check(desk: AtDesk, block: schemas.Block, response: Response) -> schemas.Checked:
+def check(triggers: ViaTriggers, block: schemas.Block, response: Response) -> schemas.Checked:
     """Test the set-up on a known block. After a failure, every claim is inconclusive until a check passes."""
-    return _answer(schemas.Checked.of(desk.station.check(block.block)), response)
+    return _answer(schemas.Checked.of(triggers.station.check(block.block)), response)
 
 
 @router.put("/consignment")
-def open_consignment(desk: AtDesk, papers: schemas.Papers) -> schemas.Json:
+def open_consignment(triggers: ViaTriggers, papers: schemas.Papers) -> schemas.Json:
     """Open a consignment, closing any other. `notes` says how its names were read."""
-    record = desk.station.open_consignment(papers.entry())
-    return _json(record) | {"notes": list(map(str, desk.station.taxa.resolve(record.entry.declaration).notes))}
+    record = triggers.station.open_consignment(papers.entry())
+    return _json(record) | {"notes": list(map(str, triggers.station.taxa.resolve(record.entry.declaration).notes))}
 
 
 @router.get("/consignment")
-def read_consignment(desk: AtDesk) -> schemas.Json:
+def read_consignment(triggers: ViaTriggers) -> schemas.Json:
     """The open consignment, with its summary so far."""
-    if (record := desk.station.log.open_consignment()) is None:
+    if (record := triggers.station.log.open_consignment()) is None:
         raise HTTPException(404, "No consignment is open.")
-    return _json(record) | {"summary": schemas.summary_json(desk.station.summary(record.sequence))}
+    return _json(record) | {"summary": schemas.summary_json(triggers.station.summary(record.sequence))}
 
 
 @router.delete("/consignment")
-def close_consignment(desk: AtDesk) -> schemas.Json:
+def close_consignment(triggers: ViaTriggers) -> schemas.Json:
     """Close the open consignment and give its summary. Its records stay."""
-    return schemas.summary_json(desk.station.close_consignment())
+    return schemas.summary_json(triggers.station.close_consignment())
 
 
 @router.post("/captures", responses=_UNSAVED)
-def capture(desk: AtDesk, spot: Annotated[schemas.Spot, Query()], response: Response) -> schemas.Inspected:
+def capture(triggers: ViaTriggers, spot: Annotated[schemas.Spot, Query()], response: Response) -> schemas.Inspected:
     """Judge what lies under the microscope."""
-    return _answer(schemas.Inspected.of(desk.capture("http", another_spot=spot.another_spot)), response)
+    return _answer(schemas.Inspected.of(triggers.capture("http", another_spot=spot.another_spot)), response)
 
 
 @router.post(UPLOAD_PATH, responses=_UNSAVED, openapi_extra={"requestBody": _PICTURE_BODY})
 async def upload(
-    desk: AtDesk, about: Annotated[schemas.Upload, Query()], request: Request, response: Response
+    triggers: ViaTriggers, about: Annotated[schemas.Upload, Query()], request: Request, response: Response
 ) -> schemas.Inspected:
     """Judge the picture in the body as a board of the open consignment or, given a declaration, on its own."""
     declaration = None if about.declaration() == Declaration() else about.declaration()
     if declaration and about.specimen:
         raise UsageError("another spot keeps its board's declaration: give `specimen` or `declared`, not both")
-    if declaration and not declaration.names and desk.station.status().consignment:
+    if declaration and not declaration.names and triggers.station.status().consignment:
         raise UsageError("`origin` or `form` would set the open consignment's names aside: give `declared` too")
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise HTTPException(415, "send the picture itself as the body, as `curl --data-binary @FILE` does")
 
     def judge() -> Inspection:
         if about.specimen:
-            _find(desk, about.specimen, entries.Specimen)
-        return desk.station.judge(
+            _find(triggers, about.specimen, entries.Specimen)
+        return triggers.station.judge(
             decode_image(content, about.name),
             about.name,
             declaration=declaration,
@@ -136,46 +136,46 @@ async def upload(
             content = await asyncio.wait_for(request.body(), UPLOAD_SECONDS)
         except (TimeoutError, ClientDisconnect) as error:
             raise HTTPException(408, f"the picture did not arrive whole within {UPLOAD_SECONDS} s") from error
-        inspection = await run_in_threadpool(desk.inspect, "upload", judge)
+        inspection = await run_in_threadpool(triggers.inspect, "upload", judge)
     return _answer(schemas.Inspected.of(inspection), response)
 
 
 @router.get("/specimens/{sequence}")
-def read_specimen(desk: AtDesk, sequence: Sequence) -> schemas.Json:
+def read_specimen(triggers: ViaTriggers, sequence: Sequence) -> schemas.Json:
     """A board with its captures, findings and decisions; `finding` is the one that stands."""
-    _find(desk, sequence, entries.Specimen)
-    case = desk.station.log.case(sequence)
+    _find(triggers, sequence, entries.Specimen)
+    case = triggers.station.log.case(sequence)
     return _json(case) | {"finding": case.finding.plain() if case.finding else None}
 
 
 @router.post("/specimens/{sequence}/decision")
-def decide(desk: AtDesk, sequence: Sequence, decision: schemas.Decision) -> schemas.Json:
-    _find(desk, sequence, entries.Specimen)
-    return _json(desk.station.decide(sequence, entries.Decision(decision.action, decision.note, decision.seal)))
+def decide(triggers: ViaTriggers, sequence: Sequence, decision: schemas.Decision) -> schemas.Json:
+    _find(triggers, sequence, entries.Specimen)
+    return _json(triggers.station.decide(sequence, entries.Decision(decision.action, decision.note, decision.seal)))
 
 
 @router.get("/records")
-def list_records(desk: AtDesk, page: Annotated[schemas.Page, Query()]) -> list[schemas.Json]:
+def list_records(triggers: ViaTriggers, page: Annotated[schemas.Page, Query()]) -> list[schemas.Json]:
     """The log's entries as they were signed, newest first."""
-    return list(map(_json, desk.station.log.records(page.kind, before=page.before, limit=page.limit)))
+    return list(map(_json, triggers.station.log.records(page.kind, before=page.before, limit=page.limit)))
 
 
 @router.get("/records/{sequence}")
-def read_record(desk: AtDesk, sequence: Sequence) -> schemas.Json:
-    return _json(_find(desk, sequence, entries.Entry))
+def read_record(triggers: ViaTriggers, sequence: Sequence) -> schemas.Json:
+    return _json(_find(triggers, sequence, entries.Entry))
 
 
 @router.get("/records/{sequence}/image", response_class=Response)
-def read_image(desk: AtDesk, sequence: Sequence) -> Response:
+def read_image(triggers: ViaTriggers, sequence: Sequence) -> Response:
     """A capture's picture, exactly as it was judged, as PNG."""
-    digest = _find(desk, sequence, entries.Captured).entry.image
-    if not desk.station.log.images.has(digest):
+    digest = _find(triggers, sequence, entries.Captured).entry.image
+    if not triggers.station.log.images.has(digest):
         raise HTTPException(410, "the picture is missing, or has been archived")
-    return Response(desk.station.log.images.png(digest), media_type="image/png")
+    return Response(triggers.station.log.images.png(digest), media_type="image/png")
 
 
-def _find(desk: Desk, sequence: int, kind: type[entries.E]) -> entries.Record[entries.E]:
-    if (link := desk.station.log.link(sequence)) is None:
+def _find(triggers: Triggers, sequence: int, kind: type[entries.E]) -> entries.Record[entries.E]:
+    if (link := triggers.station.log.link(sequence)) is None:
         raise HTTPException(404, f"there is no entry {sequence}")
     record = link.record()
     if not isinstance(record.entry, kind):

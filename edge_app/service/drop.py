@@ -16,12 +16,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge_app.bank.datasets import IMAGE_SUFFIXES
+from edge_app.config import station_home
 from edge_app.errors import EndgrainError, ImageError, UsageError
 from edge_app.files import make_folder
-from edge_app.home import station_home
-from edge_app.imaging.load import image_hash, load_image
-from edge_app.service.desk import Desk
+from edge_app.imaging.load import IMAGE_SUFFIXES, image_hash, load_image
+from edge_app.service.triggers import Triggers
 
 DONE = "done"
 SCAN_SECONDS = 1.0
@@ -43,12 +42,12 @@ class _Waiting:
 class DropFolder:
     """Call `step` often, from one thread."""
 
-    def __init__(self, folder: Path, desk: Desk) -> None:
+    def __init__(self, folder: Path, triggers: Triggers) -> None:
         home, place = station_home().resolve(), folder.resolve()
         if home.is_relative_to(place) or any(place.is_relative_to(home / own) for own in ("records", "banks")):
             raise UsageError(f"service.drop_folder must be a folder of its own: {folder} holds the station's files")
         self._folder = folder
-        self._desk = desk
+        self._triggers = triggers
         self._waiting: dict[Path, _Waiting] = {}
         self._scanned = -math.inf
         self._problem: str | None = None
@@ -59,7 +58,7 @@ class DropFolder:
             self._scan()
         now = time.monotonic()
         path = next((path for path, waiting in self._waiting.items() if waiting.due <= now), None)
-        if path is None or self._desk.station.status().bank is None:
+        if path is None or self._triggers.station.status().bank is None:
             return False
         waiting = self._waiting[path]
         waiting.due = now + RETRY_SECONDS
@@ -101,17 +100,17 @@ class DropFolder:
             image = load_image(path)
         except ImageError as error:
             logger.warning("%s It is tried again if it changes.", error)
-            self._desk.metrics.count_failure("drop")
+            self._triggers.metrics.count_failure("drop")
             raise
         if _stamp(path) != waiting.stamp:
             return
-        station = self._desk.station
+        station = self._triggers.station
         key = f"{image_hash(image)}:{path.stat().st_mtime_ns}:{path.relative_to(self._folder)}"
         if earlier := station.log.captured_from(key):
             specimen = earlier.parent
             logger.info("%s was judged before, as specimen %d", path, specimen)
         else:
-            specimen = self._desk.inspect("drop", lambda: station.judge(image, str(path), source=key)).specimen
+            specimen = self._triggers.inspect("drop", lambda: station.judge(image, str(path), source=key)).specimen
         if specimen is not None and _stamp(path) == waiting.stamp:
             waiting.due = math.inf
             self._put_away(path, specimen)

@@ -9,9 +9,9 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from edge_app import limits
+from edge_app.config import station_home
 from edge_app.errors import UsageError
 from edge_app.files import write_durably
-from edge_app.home import station_home
 
 UPLOAD_PATH = "/images"
 JSON_BYTES = 1 * limits.MEGABYTE

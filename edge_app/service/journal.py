@@ -3,8 +3,8 @@
 import logging
 import os
 
+from edge_app.presentation.records import headline, words
 from edge_app.records.cases import cautions
-from edge_app.records.wording import headline, words
 from edge_app.station import Inspection
 from edge_app.text import printable
 

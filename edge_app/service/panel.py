@@ -25,7 +25,7 @@ class Pulses(NamedTuple):
     times: int | None
 
 
-class Signal(NamedTuple):
+class PanelSignal(NamedTuple):
     light: str
     flashes: Pulses
     beeps: Pulses
@@ -33,12 +33,12 @@ class Signal(NamedTuple):
 
 _STEADY, _FLASHING = Pulses(SHOWN_SECONDS, 0, 1), Pulses(0.25, 0.25, 2 * SHOWN_SECONDS)
 SIGNALS = {
-    Advice.NO_ACTION: Signal("green", _STEADY, Pulses(0.1, 0.15, 1)),
-    Advice.CHECK_PERMIT: Signal("amber", _STEADY, Pulses(0.1, 0.15, 2)),
-    Advice.REFER: Signal("red", _STEADY, Pulses(0.1, 0.15, 3)),
-    Advice.RETAKE: Signal("amber", _FLASHING, Pulses(0.5, 0, 1)),
+    Advice.NO_ACTION: PanelSignal("green", _STEADY, Pulses(0.1, 0.15, 1)),
+    Advice.CHECK_PERMIT: PanelSignal("amber", _STEADY, Pulses(0.1, 0.15, 2)),
+    Advice.REFER: PanelSignal("red", _STEADY, Pulses(0.1, 0.15, 3)),
+    Advice.RETAKE: PanelSignal("amber", _FLASHING, Pulses(0.5, 0, 1)),
 }
-FAILURE = Signal("red", _FLASHING, Pulses(1.5, 0, 1))
+FAILURE = PanelSignal("red", _FLASHING, Pulses(1.5, 0, 1))
 NOT_READY = Pulses(0.1, 1.9, None)
 
 
@@ -69,7 +69,7 @@ class Panel:
         with self._lock:
             self._rest()
 
-    def show(self, signal: Signal) -> None:
+    def show(self, signal: PanelSignal) -> None:
         with self._lock:
             self._rest()
             if self._ready:

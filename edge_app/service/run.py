@@ -11,13 +11,13 @@ from edge_app.cameras.state import Condition
 from edge_app.config import ensure_settings_file
 from edge_app.errors import EndgrainError
 from edge_app.service.api import create_api
-from edge_app.service.desk import Desk
 from edge_app.service.drop import DropFolder
 from edge_app.service.gate import load_token, token_path
 from edge_app.service.journal import start_journal
 from edge_app.service.notify import notify, watchdog_seconds
 from edge_app.service.panel import Panel
 from edge_app.service.server import WebServer
+from edge_app.service.triggers import Triggers
 from edge_app.station import Station, Status
 
 TICK_SECONDS = 0.2
@@ -51,12 +51,12 @@ class Service:
         with ExitStack() as stack:
             stack.enter_context(station)
             panel = stack.enter_context(closing(Panel(settings.gpio, self._presses.put)))
-            desk = Desk(station, panel)
+            triggers = Triggers(station, panel)
             folder = settings.service.drop_folder
-            drop = DropFolder(folder, desk) if folder else None
-            server = stack.enter_context(WebServer(create_api(desk, load_token()), settings.service))
-            triggers = {"HTTP": True, "steady scene": settings.camera.automatic, "button": panel.has_button}
-            on = [name for name, enabled in (triggers | {f"files in {folder}": bool(drop)}).items() if enabled]
+            drop = DropFolder(folder, triggers) if folder else None
+            server = stack.enter_context(WebServer(create_api(triggers, load_token()), settings.service))
+            sources = {"HTTP": True, "steady scene": settings.camera.automatic, "button": panel.has_button}
+            on = [name for name, enabled in (sources | {f"files in {folder}": bool(drop)}).items() if enabled]
             logger.info("listening on %s; the token is in %s", server.url, token_path())
             logger.info("triggers: %s", ", ".join(on))
             notify(READY=1)
@@ -66,21 +66,21 @@ class Service:
                 self._report(status)
                 panel.show_ready(status.ready or status.camera.condition is Condition.LENT)
                 self._feed_watchdog(max(station.stalled_seconds, server.stalled_seconds))
-                self._serve_camera(desk, 0 if busy else TICK_SECONDS)
+                self._serve_camera(triggers, 0 if busy else TICK_SECONDS)
                 busy = drop is not None and self._running and drop.step()
             notify(STOPPING=1, STATUS="Stopping.")
         logger.info("stopped")
 
-    def _serve_camera(self, desk: Desk, wait: float) -> None:
+    def _serve_camera(self, triggers: Triggers, wait: float) -> None:
         with suppress(EndgrainError):  # The desk has reported it.
             try:
                 another_spot = self._presses.get(timeout=wait)
             except queue.Empty:
-                if desk.station.settings.camera.automatic and desk.station.new_scene():
-                    desk.capture("scene")
+                if triggers.station.settings.camera.automatic and triggers.station.new_scene():
+                    triggers.capture("scene")
                 return
             try:
-                desk.capture("button", another_spot=another_spot)
+                triggers.capture("button", another_spot=another_spot)
             finally:
                 while not self._presses.empty():  # An impatient second press is not a second board.
                     self._presses.get()

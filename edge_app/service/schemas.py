@@ -8,10 +8,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from edge_app import limits
 from edge_app.cameras.state import Condition
-from edge_app.recognition.finding import Declaration
+from edge_app.presentation.summary import Summary
 from edge_app.records import entries
-from edge_app.records.summary import Summary
 from edge_app.station import CheckResult, Inspection, LoadedBank, Status
+from edge_app.taxonomy.declared import Declaration
 
 Text = Annotated[str, Field(max_length=limits.TEXT_CHARACTERS)]
 Texts = Annotated[list[Text], Field(max_length=limits.DECLARED_NAMES)]

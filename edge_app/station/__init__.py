@@ -14,8 +14,7 @@ with Station(camera="usb") as station:
 from edge_app.station.banks import LoadedBank
 from edge_app.station.collection import Collected
 from edge_app.station.inspector import CheckResult, Inspection
-from edge_app.station.refusal import Refusal
 from edge_app.station.station import Station
 from edge_app.station.status import Status
 
-__all__ = ["CheckResult", "Collected", "Inspection", "LoadedBank", "Refusal", "Station", "Status"]
+__all__ = ["CheckResult", "Collected", "Inspection", "LoadedBank", "Station", "Status"]

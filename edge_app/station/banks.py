@@ -9,16 +9,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from edge_app.bank.archive import practice_bank_path
 from edge_app.bank.bank import Bank
-from edge_app.bank.installed import BankInUse, InstalledBanks, bank_to_use
-from edge_app.bank.practice import practice_bank_path
-from edge_app.bank.selftest import self_test
 from edge_app.cameras.driver import Driver
-from edge_app.errors import EndgrainError
-from edge_app.recognition.finding import Capture, Declaration, Finding
+from edge_app.errors import EndgrainError, Refusal
+from edge_app.installed.banks import BankInUse, InstalledBanks, bank_to_use
+from edge_app.recognition.finding import Capture, Finding
 from edge_app.recognition.recogniser import Recogniser
-from edge_app.station.refusal import Refusal
+from edge_app.recognition.selftest import self_test
 from edge_app.taxonomy import BankTaxa
+from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
 
 RETRY_SECONDS = 30

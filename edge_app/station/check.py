@@ -13,15 +13,14 @@ import cv2
 import numpy as np
 
 from edge_app.arrays import Image
-from edge_app.errors import LogError
+from edge_app.errors import LogError, Refusal
 from edge_app.imaging.overlap import keypoints, overlap_groups
 from edge_app.imaging.quality import assess
 from edge_app.recognition.finding import Claim, Finding
-from edge_app.recording import Shot
 from edge_app.records.cases import folded
 from edge_app.records.entries import Check
 from edge_app.records.history import History
-from edge_app.station.refusal import Refusal
+from edge_app.station.recording import Shot
 from edge_app.text import Message
 
 MOST_SPOTS = 3
@@ -32,7 +31,7 @@ PATIENCE_SECONDS = 300
 
 
 @dataclass
-class Trial:
+class CheckAttempt:
     """The spots shown for one check so far."""
 
     block: str

@@ -12,11 +12,11 @@ import msgspec
 import tomlkit
 
 from edge_app.arrays import Image
-from edge_app.bank.datasets import DESCRIPTION_FILE, IMAGE_SUFFIXES, Description, read_dataset
+from edge_app.datasets import DESCRIPTION_FILE, Description, read_dataset
+from edge_app.errors import Refusal
 from edge_app.files import write_durably
-from edge_app.imaging.load import encode_png, image_hash
+from edge_app.imaging.load import IMAGE_SUFFIXES, encode_png, image_hash
 from edge_app.imaging.quality import assess
-from edge_app.station.refusal import Refusal
 from edge_app.text import Message, printable
 
 # The folder travels on USB drives, so Windows' rules hold too. A leading dot would hide it from `build`.

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 
 from edge_app import limits
 from edge_app.arrays import Image
-from edge_app.errors import EndgrainError
+from edge_app.errors import EndgrainError, Refusal
 from edge_app.imaging.quality import assess
-from edge_app.recognition.finding import Capture, Declaration, Finding, Outcome
-from edge_app.recording import Board, Recorder, Shot
+from edge_app.recognition.finding import Capture, Finding, Outcome
 from edge_app.records.entries import Check, Judgement, Record
 from edge_app.records.log import Log
 from edge_app.station.banks import LoadedBank
-from edge_app.station.check import Trial
-from edge_app.station.refusal import Refusal
+from edge_app.station.check import CheckAttempt
+from edge_app.station.recording import Board, Recorder, Shot
+from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
+class _Result:
     finding: Finding
     image: Image
     """The picture just taken."""
@@ -33,7 +33,7 @@ class Result:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Inspection(Result):
+class Inspection(_Result):
     declaration: Declaration
     consignment: int | None
     specimen: int | None
@@ -44,7 +44,7 @@ class Inspection(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class CheckResult(Result):
+class CheckResult(_Result):
     passed: bool
     reason: Message
 
@@ -56,7 +56,7 @@ class Inspector:
         self._log = log
         self._recorder = Recorder(log)
         self._beside = ThreadPoolExecutor(1, "keep")
-        self._trial: Trial | None = None
+        self._attempt: CheckAttempt | None = None
 
     def close(self) -> None:
         self._beside.shutdown()
@@ -89,20 +89,20 @@ class Inspector:
 
     def check(self, block: str, shot: Shot, bank: LoadedBank, *, drawn: bool) -> CheckResult:
         """Raises `Refusal` while it takes another picture to settle it: the next call adds that to the same check."""
-        trial = self._trial if self._trial and self._trial.goes_on(block) else Trial(block)
+        attempt = self._attempt if self._attempt and self._attempt.goes_on(block) else CheckAttempt(block)
         if hint := assess(shot.capture.image).hint:
             raise Refusal(hint)
-        captures = [each.capture for each in (*trial.shots, shot)]
+        captures = [each.capture for each in (*attempt.shots, shot)]
         finding = bank.judge(captures, Declaration((block,)), trusted=True)
         if finding.outcome is Outcome.RETAKE:
             raise Refusal(finding.reason)
-        trial.shots.append(shot)
-        self._trial = trial
-        passed, reason = trial.settle(finding, self._log, drawn=drawn)
-        self._trial = None
+        attempt.shots.append(shot)
+        self._attempt = attempt
+        passed, reason = attempt.settle(finding, self._log, drawn=drawn)
+        self._attempt = None
         not_saved = None
         try:
-            self._recorder.save_check(trial.shots, bank.bank, Check(block, passed, finding, reason=reason))
+            self._recorder.save_check(attempt.shots, bank.bank, Check(block, passed, finding, reason=reason))
         except (EndgrainError, OSError) as error:
             not_saved = _not_saved(error)
         image = shot.capture.image

@@ -6,14 +6,13 @@ from contextlib import suppress
 from edge_app.cameras.choice import choose_camera
 from edge_app.cameras.driver import Frame
 from edge_app.cameras.feed import Feed
-from edge_app.config import CameraSettings, load_settings, set_setting
+from edge_app.config import CameraSettings, load_settings, set_setting, station_home
 from edge_app.errors import EndgrainError, UsageError
-from edge_app.home import station_home
 from edge_app.imaging.scene import SceneWatcher
 from edge_app.recognition.finding import Capture
-from edge_app.recording import Shot
 from edge_app.records.entries import Captured
 from edge_app.records.history import History
+from edge_app.station.recording import Shot
 
 
 class Microscope:

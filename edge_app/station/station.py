@@ -11,27 +11,26 @@ from pathlib import Path
 from typing import Self
 
 from edge_app.arrays import Image
-from edge_app.bank.datasets import Description
-from edge_app.bank.sync.status import SyncStatus, read_status
 from edge_app.cameras.driver import Frame
-from edge_app.config import load_settings
-from edge_app.errors import ImageError
-from edge_app.home import station_home
+from edge_app.config import load_settings, station_home
+from edge_app.datasets import Description
+from edge_app.errors import ImageError, Refusal
 from edge_app.imaging.ruler import NO_RULER, measure_field_width
-from edge_app.recognition.finding import Capture, Declaration
-from edge_app.recording import Board, Shot, on_duty
+from edge_app.installed.sync.status import SyncStatus, read_status
+from edge_app.presentation.summary import Summary, summarise
+from edge_app.recognition.finding import Capture
 from edge_app.records.clock import clock_synchronised
 from edge_app.records.entries import Closing, Consignment, Correction, Decision, Record, Shift, Specimen
 from edge_app.records.log import Log, Writer
-from edge_app.records.summary import Summary, summarise
 from edge_app.station import collection
 from edge_app.station.banks import BankWatch, LoadedBank
 from edge_app.station.inspector import CheckResult, Inspection, Inspector
+from edge_app.station.log_state import LogState, LogStateWatch
 from edge_app.station.microscope import Microscope
-from edge_app.station.refusal import Refusal
-from edge_app.station.standing import Standing, StandingWatch
+from edge_app.station.recording import Board, Shot, on_duty
 from edge_app.station.status import Status, read_space, read_temperature
 from edge_app.taxonomy import BankTaxa, Taxonomy
+from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
 
 REFRESH_SECONDS = 1.0
@@ -57,7 +56,7 @@ class Station:
         except BaseException:
             self.log.close()
             raise
-        self._standing = StandingWatch(self.log)
+        self._log_state = LogStateWatch(self.log)
         self._inspector = Inspector(self.log)
         self._board: tuple[Board, LoadedBank] | None = None
         self._judging = threading.Lock()
@@ -139,9 +138,9 @@ class Station:
         """Judge a new board, or the last one captured again with one more picture and the bank it began with."""
         bank = self._current_board()[1] if another_spot else self._bank_for_camera()
         shot = self._microscope.shoot()
-        with self._turn() as standing:
-            board, bank = self._current_board() if another_spot else (Board(standing.consignment_sequence), bank)
-            inspection = self._inspector.inspect(board, shot, bank, standing.declaration, standing.setup_trusted)
+        with self._turn() as state:
+            board, bank = self._current_board() if another_spot else (Board(state.consignment_sequence), bank)
+            inspection = self._inspector.inspect(board, shot, bank, state.declaration, state.setup_trusted)
             self._board = board, bank
             return inspection
 
@@ -162,17 +161,17 @@ class Station:
         """
         shot = Shot(Capture(image, field_width_mm), name, source=source)
         bank = self._banks.require()
-        with self._turn() as standing:
+        with self._turn() as state:
             if specimen is not None:
                 board, declaration = self._inspector.reopen(specimen, bank)
                 if self._board and self._board[0].sequence == specimen:
                     board = self._board[0]
             elif declaration is None:
-                board, declaration = Board(standing.consignment_sequence), standing.declaration
+                board, declaration = Board(state.consignment_sequence), state.declaration
             else:
                 board = Board()
             # The check is of this station's microscope, which may well be where the file came from.
-            return self._inspector.inspect(board, shot, bank, declaration, standing.setup_trusted)
+            return self._inspector.inspect(board, shot, bank, declaration, state.setup_trusted)
 
     def decide(self, specimen: int, decision: Decision) -> Record[Decision]:
         with self._writing() as writer:
@@ -198,7 +197,7 @@ class Station:
         with self._turn():
             result = self._inspector.check(block, shot, bank, drawn=self.driver.simulated)
             if not (result.passed or result.saved):
-                self._standing.note_unsaved_failure()
+                self._log_state.note_unsaved_failure()
             self._board = None
         self.refresh()
         return result
@@ -226,7 +225,7 @@ class Station:
 
     def sync(self, progress: Callable[[int, int], None] = lambda *_: None) -> SyncStatus:
         """Fetch the newest bank now; findings go on meanwhile. `progress` gets the bytes fetched and needed."""
-        from edge_app.bank.sync.update import sync  # python-tuf is slow to import
+        from edge_app.installed.sync.update import sync  # python-tuf is slow to import
 
         outcome = sync(load_settings().sync, progress=progress)
         self.refresh()
@@ -241,7 +240,7 @@ class Station:
             bank = self._banks.loaded
             misfit = bank.misfit(self.driver) if bank else None
             self._status = Status(
-                **vars(self._read_standing()),
+                **vars(self._read_log_state()),
                 name=self.log.station,
                 camera=self._microscope.feed.state,
                 camera_name=self.driver.name,
@@ -265,13 +264,13 @@ class Station:
                 logger.exception("cannot refresh the station's status")
 
     @contextmanager
-    def _turn(self) -> Iterator[Standing]:
+    def _turn(self) -> Iterator[LogState]:
         with self._judging:
             if self._stop.is_set():
                 raise Refusal(Message("The station is shutting down."))
             self._judging_since = time.monotonic()
             try:
-                yield self._read_standing()
+                yield self._read_log_state()
             finally:
                 self._judging_since = None
 
@@ -281,9 +280,9 @@ class Station:
             yield writer
         self.refresh()
 
-    def _read_standing(self) -> Standing:
+    def _read_log_state(self) -> LogState:
         bank = self._banks.loaded
-        return self._standing.read(practice=bank.simulated if bank else self.driver.simulated)
+        return self._log_state.read(practice=bank.simulated if bank else self.driver.simulated)
 
     def _open_consignment(self) -> int:
         if consignment := self.log.open_consignment():
@@ -292,7 +291,7 @@ class Station:
 
     def _current_board(self) -> tuple[Board, LoadedBank]:
         board = self._board
-        if board is None or board[0].consignment != self._read_standing().consignment_sequence:
+        if board is None or board[0].consignment != self._read_log_state().consignment_sequence:
             raise Refusal(Message("There is no board to add a spot to. Capture it as a new board."))
         return board
 

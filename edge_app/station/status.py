@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge_app.bank.sync.status import SyncStatus
 from edge_app.cameras.state import CameraState
-from edge_app.records.log import Log
-from edge_app.records.space import Space
+from edge_app.installed.sync.status import SyncStatus
+from edge_app.records.log import Log, Space
 from edge_app.station.banks import LoadedBank
-from edge_app.station.standing import Standing
+from edge_app.station.log_state import LogState
 from edge_app.text import Message
 
 THERMOMETER = Path("/sys/class/thermal/thermal_zone0/temp")
@@ -19,7 +18,7 @@ OLD_CITES_DAYS = 3 * 365
 
 
 @dataclass(frozen=True, kw_only=True)
-class Status(Standing):
+class Status(LogState):
     """The camera's state is of this instant, and the rest at most about a second old."""
 
     name: str

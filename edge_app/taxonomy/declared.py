@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from edge_app import limits
 from edge_app.errors import UsageError
-from edge_app.recognition.finding import Declaration
 from edge_app.taxonomy.forms import Form, read_form
 from edge_app.taxonomy.origins import read_origins
 from edge_app.taxonomy.scientific import Name
@@ -19,6 +20,14 @@ if TYPE_CHECKING:
 
 _AUTHORS = re.compile(r"\w+\.(?=[\W\d]*\w)|\bdouglas\b(?!\W*fir)", re.IGNORECASE)
 """Abbreviations, and the one botanist who is also a timber. A last word's full stop may only end the sentence."""
+
+
+class Declaration(msgspec.Struct, frozen=True):
+    """What the papers say, as typed. Whatever is not stated counts as possibly covered by CITES."""
+
+    names: tuple[str, ...] = ()
+    origins: tuple[str, ...] = ()
+    form: str | None = None
 
 
 @dataclass(frozen=True)

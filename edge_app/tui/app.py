@@ -15,12 +15,12 @@ from textual.scrollbar import ScrollBarRender
 from edge_app.cameras.state import Condition
 from edge_app.locale import _
 from edge_app.station import Station
-from edge_app.tui.link import Link
+from edge_app.tui.connection import TerminalConnection
 from edge_app.tui.look import MARK, PALETTE, TALL_ROWS, text
 from edge_app.tui.page import Page
-from edge_app.tui.practice import Hands
 from edge_app.tui.scanner import ScannerGuard
 from edge_app.tui.screens.aim import AimScreen
+from edge_app.tui.stage import Stage
 from edge_app.tui.syncing import Syncing
 from edge_app.tui.terminal import Terminal
 from edge_app.tui.widgets.fields import Field
@@ -40,11 +40,11 @@ class ConsoleApp(App[None], inherit_bindings=False):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-low"), (TALL_ROWS, "-tall")]  # noqa: RUF012
 
-    def __init__(self, station: Station, terminal: Terminal, hands: Hands) -> None:
+    def __init__(self, station: Station, terminal: Terminal, stage: Stage) -> None:
         super().__init__(ansi_color=terminal.basic)
-        self.station, self.terminal, self.hands = station, terminal, hands
+        self.station, self.terminal, self.stage = station, terminal, stage
         self.syncing = Syncing(station)
-        self.guard, self.link = ScannerGuard(), Link()
+        self.guard, self.connection = ScannerGuard(), TerminalConnection()
         self.ansi_theme_dark = PALETTE
         self.animation_level = "none"
 
@@ -103,14 +103,14 @@ class ConsoleApp(App[None], inherit_bindings=False):
             await super().on_event(key)
 
     def on_cursor_position(self) -> None:
-        self.link.answered()
+        self.connection.answered()
 
     def leave(self) -> None:
         """After the terminal's last answer, which would otherwise land on the shell's prompt."""
 
         async def drain() -> None:
             for _attempt in range(40):
-                if self.link.awaited:
+                if self.connection.awaited:
                     await asyncio.sleep(0.05)
             self.exit()
 
@@ -121,7 +121,7 @@ class ConsoleApp(App[None], inherit_bindings=False):
 
     def _tick(self) -> None:
         if self._driver:
-            self.link.ask(self._driver.write)
+            self.connection.ask(self._driver.write)
         if page := self.page:
             if outcome := self.syncing.collect():
                 page.say(*outcome)

@@ -9,14 +9,14 @@ from edge_app.locale import _
 from edge_app.records.cases import Case
 from edge_app.tui import words
 from edge_app.tui.look import BAD, GOOD, STRONG, text
-from edge_app.tui.page import Page, Result
+from edge_app.tui.page import Page, ResultT
 from edge_app.tui.screens.decision import DecisionForm
 from edge_app.tui.screens.pictures import PicturesScreen
 from edge_app.tui.widgets.finding_view import FindingView
 from edge_app.tui.widgets.keybar import Key, pair
 
 
-class BoardPage(Page[Result]):
+class BoardPage(Page[ResultT]):
     view: FindingView
     case: Case | None = None
     """None if the board could not be saved."""

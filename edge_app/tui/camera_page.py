@@ -5,13 +5,13 @@ from textual.app import ComposeResult
 
 from edge_app.imaging.quality import assess
 from edge_app.locale import _
-from edge_app.tui.page import Page, Result
+from edge_app.tui.page import Page, ResultT
 from edge_app.tui.widgets.viewfinder import Viewfinder
 
 PREVIEW_SECONDS = 0.1
 
 
-class CameraPage(Page[Result]):
+class CameraPage(Page[ResultT]):
     """A screen gives the `panel` that stands under the meters, and calls `refresh_panel` when that changes."""
 
     viewfinder: Viewfinder
@@ -35,7 +35,7 @@ class CameraPage(Page[Result]):
 
     def _preview(self) -> None:
         # While a capture is judged the picture rests, which leaves the processor to recognition.
-        if self.shell.page is not self or self.busy or self.shell.link.behind:
+        if self.shell.page is not self or self.busy or self.shell.connection.behind:
             return
         if (frame := self.station.preview()) is None:
             self.viewfinder.show_fault(_(self.station.status().camera.message))

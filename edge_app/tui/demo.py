@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from tempfile import TemporaryDirectory
 
-from edge_app.bank.practice import practice_bank_path
+from edge_app.bank.archive import practice_bank_path
 from edge_app.cameras.simulated import SimulatedCamera
-from edge_app.cli.assembly import say
 from edge_app.config import load_settings
 from edge_app.locale import _, set_language
 from edge_app.station import Station
+from edge_app.text import say
 from edge_app.tui import words
 from edge_app.tui.lessons import CAUTION, LESSONS
 from edge_app.tui.terminal import is_interactive

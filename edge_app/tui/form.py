@@ -8,15 +8,15 @@ from textual.widgets import Static
 
 from edge_app.locale import _
 from edge_app.tui.look import CAUTION, KEY, STRONG, lines, text
-from edge_app.tui.page import Page, Result
-from edge_app.tui.widgets.fields import Confirm, Field, NameField, Row
+from edge_app.tui.page import Page, ResultT
+from edge_app.tui.widgets.fields import Confirm, Field, FormRow, NameField
 from edge_app.tui.widgets.keybar import Key
 
 
-class Form(Page[Result | None]):
+class FormPage(Page[ResultT | None]):
     """Dismissed with its result, or with None when cancelled."""
 
-    AUTO_FOCUS = "Row Field, Row Choice"
+    AUTO_FOCUS = "FormRow Field, FormRow Choice"
 
     def __init__(self) -> None:
         super().__init__()
@@ -25,7 +25,7 @@ class Form(Page[Result | None]):
     def introduction(self) -> str:
         return ""
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FormRow]:
         raise NotImplementedError
 
     def verb(self) -> str:
@@ -39,7 +39,7 @@ class Form(Page[Result | None]):
             if introduction := self.introduction():
                 yield Static(text(introduction), classes="introduction")
             yield from self.rows()
-            yield Row("", Confirm(text(self.verb())))
+            yield FormRow("", Confirm(text(self.verb())))
         yield self.help
 
     def keys(self) -> list[Key]:
@@ -52,22 +52,22 @@ class Form(Page[Result | None]):
             *(Key(name, "", self.focus_previous) for name in ("shift+tab", "up")),
         ]
 
-    def reason_row(self, field: Field) -> Row:
-        return Row(_("Reason"), field, _("Why the record is being corrected. The earlier entry is kept."))
+    def reason_row(self, field: Field) -> FormRow:
+        return FormRow(_("Reason"), field, _("Why the record is being corrected. The earlier entry is kept."))
 
-    def save(self: "Form[bool]", work: Callable[[], object]) -> None:
+    def save(self: "FormPage[bool]", work: Callable[[], object]) -> None:
         """If it fails, the form stays with all that was typed."""
         self.attempt(work, lambda _saved: self.dismiss(True))
 
     def on_descendant_focus(self) -> None:
-        for row in self.query(Row):
+        for row in self.query(FormRow):
             row.set_class(row.control is self.focused, "current")
         self.show_help()
         self.refresh_frame()
 
     def show_help(self) -> None:
         row = self.focused and self.focused.parent
-        advice = [text(row.hint)] if isinstance(row, Row) and row.hint else []
+        advice = [text(row.hint)] if isinstance(row, FormRow) and row.hint else []
         if isinstance(self.focused, NameField) and (offers := self.focused.offers()):
             advice = [text((" → ", KEY), " ", (offers[0], STRONG), *(f" · {offer}" for offer in offers[1:3]))]
         self.help.update(lines(*advice, *((remark, CAUTION) for remark in self.remarks())))

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from edge_app.bank.store import BankStore
 from edge_app.cameras.simulated import SimulatedCamera
 from edge_app.config import load_settings
 from edge_app.errors import EndgrainError, UsageError
 from edge_app.imaging.load import decode_image, encode_jpeg
+from edge_app.installed.store import BankStore
 from edge_app.locale import set_language
 from edge_app.station import Station
-from edge_app.tui.practice import Hands, SimulatedHands
+from edge_app.tui.stage import SimulatedStage, Stage
 from edge_app.tui.terminal import is_interactive, probe
 
 
@@ -23,19 +23,19 @@ def open_console(*, camera: str | None = None, bank: Path | None = None, languag
         raise UsageError("the console needs a terminal (over SSH, use `ssh -t`). For scripts, use `endgrain identify`")
     with ExitStack() as held:
         station = held.enter_context(Station(camera, bank))
-        run(station, hands_for(station), held)
+        run(station, stage_for(station), held)
 
 
-def hands_for(station: Station) -> Hands:
-    return SimulatedHands(station.driver) if isinstance(station.driver, SimulatedCamera) else Hands()
+def stage_for(station: Station) -> Stage:
+    return SimulatedStage(station.driver) if isinstance(station.driver, SimulatedCamera) else Stage()
 
 
-def run(station: Station, hands: Hands, held: ExitStack) -> None:
+def run(station: Station, stage: Stage, held: ExitStack) -> None:
     """`held` is released even if the terminal vanishes."""
     from edge_app.tui.app import ConsoleApp
 
-    app = ConsoleApp(station, probe(), hands)
-    app.link.leave_on_hangup(held.close)
+    app = ConsoleApp(station, probe(), stage)
+    app.connection.leave_on_hangup(held.close)
     _warm_up(station)
     gc.freeze()  # Sweeping the libraries and the bank again and again would stall a finding now and then.
     app.run()

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from edge_app.cameras.simulated import NEW_TREE, SimulatedCamera
-from edge_app.recognition.finding import Declaration
 from edge_app.records.entries import Consignment
+from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
 
 CAUTION = Message("This is simulated wood. Nothing is kept, and nothing here shows how well real wood is identified.")

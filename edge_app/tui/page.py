@@ -11,20 +11,20 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from edge_app.cameras.state import CameraFault
-from edge_app.errors import EndgrainError
+from edge_app.errors import EndgrainError, Refusal
 from edge_app.locale import _
-from edge_app.station import Refusal, Station
+from edge_app.station import Station
 from edge_app.tui.look import BAD, CAUTION, text
 from edge_app.tui.widgets.keybar import Key, KeyBar, pair
 
 if TYPE_CHECKING:
     from edge_app.tui.app import ConsoleApp
 
-Result = TypeVar("Result")
+ResultT = TypeVar("ResultT")
 Value = TypeVar("Value")
 
 
-class Page(Screen[Result], inherit_bindings=False):
+class Page(Screen[ResultT], inherit_bindings=False):
     """A screen gives its `heading`, `body` and `keys`, and calls `refresh_frame` when the first or last changes."""
 
     def __init__(self) -> None:

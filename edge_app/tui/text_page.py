@@ -1,14 +1,19 @@
 """A screen that is read."""
 
+from typing import Any
+
 from rich.console import RenderableType
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from edge_app.tui.page import Page, Result
+from edge_app.config import set_setting
+from edge_app.locale import LANGUAGES, language, set_language
+from edge_app.tui.page import Page, ResultT
+from edge_app.tui.widgets.keybar import Key
 
 
-class TextPage(Page[Result]):
+class TextPage(Page[ResultT]):
     """A screen gives its `content`, and calls `redraw` when that changes."""
 
     def __init__(self) -> None:
@@ -28,3 +33,16 @@ class TextPage(Page[Result]):
     def redraw(self) -> None:
         self.sheet.update(self.content())
         self.refresh_frame()
+
+
+def language_key(page: TextPage[Any]) -> Key:
+    """It names the next language in that language, for someone who cannot read the present one."""
+    codes = list(LANGUAGES)
+    following = codes[(codes.index(language()) + 1) % len(codes)]
+
+    def switch() -> None:
+        set_language(following)
+        page.redraw()
+        page.attempt(lambda: set_setting("station.language", following), lambda _settings: None)
+
+    return Key("l", LANGUAGES[following], switch)

@@ -8,17 +8,16 @@ from edge_app.cameras.simulated import SimulatedCamera
 from edge_app.locale import _
 from edge_app.recognition.finding import Advice
 from edge_app.station import Inspection
-from edge_app.tui.language import language_key
 from edge_app.tui.lessons import CAUTION, LESSONS, Lesson
 from edge_app.tui.look import STRONG, lines
 from edge_app.tui.page import Page
-from edge_app.tui.practice import SimulatedHands
 from edge_app.tui.screens.consignment import ConsignmentForm
-from edge_app.tui.text_page import TextPage
+from edge_app.tui.stage import SimulatedStage
+from edge_app.tui.text_page import TextPage, language_key
 from edge_app.tui.widgets.keybar import Key
 
 
-class Tutor(SimulatedHands):
+class Tutor(SimulatedStage):
     """Starts the next lesson whenever no consignment is open. After the last, the officer practises freely."""
 
     def __init__(self, camera: SimulatedCamera) -> None:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from edge_app.bank.manifest import Manifest
 from edge_app.locale import _
-from edge_app.recognition.finding import Advice, Claim, Declaration, Finding, Outcome, Rank
+from edge_app.recognition.finding import Advice, Claim, Finding, Outcome, Rank
 from edge_app.records.cases import Case
 from edge_app.records.entries import Consignment, Decision, Record
 from edge_app.station.banks import NO_BANK
+from edge_app.taxonomy.declared import Declaration
 from edge_app.taxonomy.forms import FORM_NAMES
 from edge_app.text import Message
 

@@ -3,7 +3,8 @@
 import sys
 from importlib.util import find_spec
 
-from edge_app.cli.assembly import assemble, run, warn
+from edge_app.cli.assembly import assemble, run
+from edge_app.text import warn
 from export.cli import commands
 
 app = assemble(commands)

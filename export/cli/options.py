@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge_app.cli.assembly import warn
 from edge_app.errors import EndgrainError, UsageError
+from edge_app.text import warn
 
 if TYPE_CHECKING:
-    from edge_app.bank.datasets import Dataset
+    from edge_app.datasets import Dataset
     from edge_app.taxonomy import Taxonomy
 
 SCHEDULER_SECONDS = 10
@@ -42,8 +42,8 @@ Scheduler = Annotated[str | None, typer.Option(help="The address of a Dask sched
 
 def open_dataset(path: Path, specimen_pattern: str | None) -> "Dataset":
     """Read a data set, and say what was skipped or merged."""
-    from edge_app.bank.datasets import read_dataset
-    from export.synonyms import with_one_class_a_species
+    from edge_app.datasets import read_dataset
+    from export.training.synonyms import with_one_class_a_species
 
     whole_path = path.absolute()  # a cluster's workers have another working folder
     dataset = with_one_class_a_species(read_dataset(whole_path, specimen_pattern))

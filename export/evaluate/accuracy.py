@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 from markupsafe import Markup
 
-from export.evaluate.cases import Case, Evaluation, as_taken, by_kind, grouped, named, rate_of, right
+from export.evaluate.cases import Evaluation, Prediction, as_taken, by_kind, grouped, named, rate_of, right
 from export.evaluate.cells import picture, shaded
 from export.evaluate.rates import RATE_COLUMNS, rate
 from export.reporting import Cell, Exhibit, Section
@@ -39,19 +39,19 @@ def _by_rank(evaluation: Evaluation) -> Exhibit:
     return Exhibit("accuracy-by-rank", "Top-1 by rank; a group is hardwood or softwood", columns, rows, decimals=1)
 
 
-def _is_sure(case: Case, names: list[str | None]) -> bool:
+def _is_sure(case: Prediction, names: list[str | None]) -> bool:
     name = names[case.best]
-    return bool(name) and case.verdict.is_sure_of([index for index in case.verdict.classes if names[index] == name])
+    return bool(name) and case.posterior.is_sure_of([index for index in case.posterior.classes if names[index] == name])
 
 
 def _by_species(evaluation: Evaluation) -> Exhibit:
     rows: list[tuple[Cell, ...]] = []
     tested = grouped(evaluation.known, lambda case: case.trial.truth)
     for index, cases in sorted(tested.items(), key=lambda item: _worst_first(item[1])):
-        clean, altered = as_taken(cases), by_kind(cases).get("altered", [])
+        clean, augmented = as_taken(cases), by_kind(cases).get("altered", [])
         mistakes = Counter(evaluation.labels[case.best] for case in cases if not right(case))
         taken_for = mistakes.most_common(1)[0][0] if mistakes else ""
-        shares = rate_of(right, altered).percent, rate_of(named, clean).percent
+        shares = rate_of(right, augmented).percent, rate_of(named, clean).percent
         rows.append((evaluation.labels[index], *rate_of(right, clean).cells(), *shares, taken_for))
     rows += [
         (label, *rate_of(right, []).cells(), None, None, "not tested: one specimen")
@@ -62,7 +62,7 @@ def _by_species(evaluation: Evaluation) -> Exhibit:
     return Exhibit("accuracy-by-species", "Top-1 by species, as taken, worst first", columns, rows, decimals=0)
 
 
-def _worst_first(cases: list[Case]) -> tuple[float, ...]:
+def _worst_first(cases: list[Prediction]) -> tuple[float, ...]:
     return *(rate_of(right, each).percent or 0 for each in (as_taken(cases), cases)), cases[0].trial.truth
 
 
@@ -102,7 +102,7 @@ def _matrix(evaluation: Evaluation) -> Exhibit:
 
 def _look_alikes(evaluation: Evaluation) -> Exhibit:
     """Pairs that were never confused follow, the nearest miss first, so that a perfect score still shows its risks."""
-    pairs: dict[frozenset[int], list[Case]] = {}
+    pairs: dict[frozenset[int], list[Prediction]] = {}
     for case in evaluation.known:
         pairs.setdefault(frozenset((case.trial.truth, _rival(case))), []).append(case)
     ranked = sorted(pairs.values(), key=lambda cases: (-_errors(cases), min(map(_lead, cases))))
@@ -122,15 +122,15 @@ def _look_alikes(evaluation: Evaluation) -> Exhibit:
     return Exhibit("look-alikes", "Look-alike pairs", columns, rows, shown=shown)
 
 
-def _errors(cases: list[Case]) -> int:
+def _errors(cases: list[Prediction]) -> int:
     return sum(not right(case) for case in cases)
 
 
-def _rival(case: Case) -> int:
-    return next(int(index) for index in case.verdict.classes if index != case.trial.truth)
+def _rival(case: Prediction) -> int:
+    return next(int(index) for index in case.posterior.classes if index != case.trial.truth)
 
 
-def _lead(case: Case) -> float:
+def _lead(case: Prediction) -> float:
     """The truth's score over its best rival's."""
     evidence = case.trial.evidence
     own = evidence.classes == case.trial.truth

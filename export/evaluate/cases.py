@@ -7,20 +7,20 @@ import numpy as np
 
 from edge_app.recognition.calibration import Calibration
 from edge_app.recognition.finding import Claim, Outcome
-from edge_app.recognition.verdict import Verdict
+from edge_app.recognition.posterior import Posterior
 from edge_app.taxonomy import Taxonomy
 from export.evaluate.rates import Rate, rate
-from export.folds import Fold
-from export.measure import claims
-from export.study import Study
-from export.trials import Trial, is_right, known, strangers
+from export.training.folds import Fold
+from export.training.measure import claims
+from export.training.study import Study
+from export.training.trials import Trial, is_right, known, strangers
 
 
 @dataclass(frozen=True)
-class Case:
+class Prediction:
     trial: Trial
     specimen: int
-    verdict: Verdict
+    posterior: Posterior
     honest: Claim
     lying: Claim
     """The claim if it is declared as what it is, and as the other class that it most resembles."""
@@ -31,18 +31,18 @@ class Case:
 
     @property
     def probability(self) -> float:
-        return float(self.verdict.probabilities[0])
+        return float(self.posterior.probabilities[0])
 
 
-Question = Callable[[Case], bool]
+Question = Callable[[Prediction], bool]
 
 
-def right(case: Case) -> bool:
+def right(case: Prediction) -> bool:
     return is_right(case.trial)
 
 
-def named(case: Case) -> bool:
-    return case.verdict.outcome is Outcome.IDENTIFIED
+def named(case: Prediction) -> bool:
+    return case.posterior.outcome is Outcome.IDENTIFIED
 
 
 OF_KNOWN: dict[str, Question] = {
@@ -54,28 +54,28 @@ OF_KNOWN: dict[str, Question] = {
     "False papers cleared": lambda case: case.lying is Claim.CONSISTENT,
 }
 OF_STRANGERS: dict[str, Question] = {
-    "Strangers called unknown": lambda case: case.verdict.outcome is Outcome.UNKNOWN,
+    "Strangers called unknown": lambda case: case.posterior.outcome is Outcome.UNKNOWN,
     "Strangers given a name": named,
     "Strangers cleared": lambda case: case.lying is Claim.CONSISTENT,
 }
 
 
-def rate_of(question: Question, cases: Sequence[Case]) -> Rate:
+def rate_of(question: Question, cases: Sequence[Prediction]) -> Rate:
     return rate([question(case) for case in cases], [case.specimen for case in cases])
 
 
-def as_taken(cases: Iterable[Case]) -> list[Case]:
+def as_taken(cases: Iterable[Prediction]) -> list[Prediction]:
     return [case for case in cases if not case.trial.view]
 
 
-def by_kind(cases: Sequence[Case]) -> dict[str, list[Case]]:
+def by_kind(cases: Sequence[Prediction]) -> dict[str, list[Prediction]]:
     """The images and their altered copies, if the pool makes any."""
-    altered = [case for case in cases if case.trial.view]
-    return {"as taken": as_taken(cases)} | ({"altered": altered} if altered else {})
+    augmented = [case for case in cases if case.trial.view]
+    return {"as taken": as_taken(cases)} | ({"altered": augmented} if augmented else {})
 
 
-def grouped(cases: Iterable[Case], key: Callable[[Case], int]) -> dict[int, list[Case]]:
-    groups: dict[int, list[Case]] = {}
+def grouped(cases: Iterable[Prediction], key: Callable[[Prediction], int]) -> dict[int, list[Prediction]]:
+    groups: dict[int, list[Prediction]] = {}
     for case in cases:
         groups.setdefault(key(case), []).append(case)
     return groups
@@ -91,14 +91,14 @@ class Evaluation:
         self.known = self.judge(known(self.validation.trials))
         self.strangers = self.judge(strangers(self.validation.trials))
 
-    def judge(self, trials: Iterable[Trial], calibration: Calibration | None = None) -> list[Case]:
+    def judge(self, trials: Iterable[Trial], calibration: Calibration | None = None) -> list[Prediction]:
         """By the bank's own calibration, unless another is given."""
         calibration = calibration or self.study.calibration
         return [
-            Case(
+            Prediction(
                 trial,
                 int(self.collection.specimens[trial.image]),
-                Verdict(calibration, trial.evidence),
+                Posterior(calibration, trial.evidence),
                 *claims(trial, calibration, self.study.specimens),
             )
             for trial in trials

@@ -2,12 +2,12 @@
 
 from markupsafe import Markup
 
-from export.collection import Collection
 from export.reporting import data_url
+from export.training.collection import Collection
 
 
 def picture(collection: Collection, image: int) -> Markup:
-    reference, address = collection.references[image], data_url(collection.described[image].picture, "jpeg")
+    reference, address = collection.references[image], data_url(collection.features[image].picture, "jpeg")
     specimen = f"{reference.specimen}: " if reference.specimen else ""
     cell = Markup('<span class="picture"><img src="{0}" alt="{1}"><b>{1}</b><small>{2}{3}</small></span>')
     return cell.format(address, reference.label, specimen, reference.path.name)

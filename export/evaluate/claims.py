@@ -6,11 +6,21 @@ from copy import copy
 
 import numpy as np
 
-from export.calibrate import calibrate
-from export.evaluate.cases import OF_KNOWN, OF_STRANGERS, Case, Evaluation, Question, by_kind, grouped, named, rate_of
+from export.evaluate.cases import (
+    OF_KNOWN,
+    OF_STRANGERS,
+    Evaluation,
+    Prediction,
+    Question,
+    by_kind,
+    grouped,
+    named,
+    rate_of,
+)
 from export.evaluate.rates import RATE_COLUMNS
 from export.reporting import Cell, Exhibit, Section
-from export.trials import known, strangers
+from export.training.calibrate import calibrate
+from export.training.trials import known, strangers
 
 _CLAIMS = {name: question for name, question in OF_KNOWN.items() if name != "Top-1"}
 
@@ -32,11 +42,11 @@ def claims(evaluation: Evaluation) -> Section:
     return Section("Claims", words, exhibits)
 
 
-def judged_unseen(evaluation: Evaluation) -> tuple[list[Case], list[Case]]:
+def judged_unseen(evaluation: Evaluation) -> tuple[list[Prediction], list[Prediction]]:
     """The known cases and the strangers, each under a calibration fitted to the other folds' specimens."""
     trials, folds = evaluation.validation.trials, evaluation.validation.split.folds
-    inside: list[Case] = []
-    outside: list[Case] = []
+    inside: list[Prediction] = []
+    outside: list[Prediction] = []
     for fold in np.unique(folds):
         others = copy(evaluation.validation)
         others.trials = [trial for trial in trials if folds[trial.image] != fold]
@@ -69,7 +79,7 @@ def enrolment(evaluation: Evaluation) -> Section:
         "Each fold fits its model without some species, and then enrols them as a station would. All other figures for"
         " known species include both kinds. The two are different specimens, so compare them by their intervals."
     )
-    kinds: dict[str, list[Case]] = {"fitted": [], "enrolled later": []}
+    kinds: dict[str, list[Prediction]] = {"fitted": [], "enrolled later": []}
     for case in evaluation.known:
         later = evaluation.fold_of(case.trial.image).unfitted[case.trial.truth]
         kinds["enrolled later" if later else "fitted"].append(case)
@@ -77,7 +87,7 @@ def enrolment(evaluation: Evaluation) -> Section:
     return Section("Enrolment", [words], [_table("enrolment", caption, _rows(OF_KNOWN, kinds), kind="Species")])
 
 
-def _rows(questions: Mapping[str, Question], kinds: Mapping[str, Sequence[Case]]) -> list[tuple[Cell, ...]]:
+def _rows(questions: Mapping[str, Question], kinds: Mapping[str, Sequence[Prediction]]) -> list[tuple[Cell, ...]]:
     return [
         (name, kind, *rate_of(question, cases).cells())
         for name, question in questions.items()

@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from edge_app.arrays import Floats, Image, Integers
-from edge_app.imaging.alter import Conditions, altered
+from edge_app.imaging.augment import Conditions, augmented
 from edge_app.imaging.load import load_image
 from edge_app.imaging.prepare import at_most, matched_field, resized, side_of
 from edge_app.imaging.quality import assess
-from export.evaluate.cases import OF_KNOWN, Case, Evaluation, rate_of, right
+from export.evaluate.cases import OF_KNOWN, Evaluation, Prediction, rate_of, right
 from export.evaluate.rates import RATE_COLUMNS
-from export.extraction import Extraction, in_parallel
 from export.reporting import Cell, Exhibit, Section
+from export.training.extraction import Extraction, in_parallel
 
 MOST_IMAGES = 120
 _LARGEST_SIDE = 1200  # No pool works at more, and altering a larger picture only takes longer.
@@ -51,7 +51,7 @@ def under_conditions(image: Image) -> dict[str, Image]:
     random = np.random.default_rng(0)  # It draws only noise, which no condition here adds.
     return {
         "As taken": image,
-        **{name: altered(image, conditions, random) for name, conditions in _ALTERATIONS.items()},
+        **{name: augmented(image, conditions, random) for name, conditions in _ALTERATIONS.items()},
         "Half the resolution": resized(image, side_of(image) / 2),
         "Cut to 16:9": wide,
         "Cut to 16:9, field width known": matched_field(wide, side_of(wide) / side_of(image)),
@@ -73,10 +73,10 @@ def field_conditions(evaluation: Evaluation) -> Section:
     images = sample_of(collection.classes, np.flatnonzero(validation.split.folds >= 0), study.seed)
     paths = [collection.references[image].path for image in images]
     results = in_parallel(partial(_retake, study.extraction), paths, "Trying field conditions")
-    passed: dict[str, list[Case]] = {}
+    passed: dict[str, list[Prediction]] = {}
     for image, result in zip(images, results, strict=True):
         fold = evaluation.fold_of(image)
-        trials = validation.try_views(fold, image, fold.gallery.whitening(result.views), stranger=False, full_bank=True)
+        trials = validation.try_views(fold, image, fold.gallery.lda(result.views), stranger=False, full_bank=True)
         for (name, refused), case in zip(result.refused.items(), evaluation.judge(trials), strict=True):
             passed.setdefault(name, []).extend([] if refused else [case])
 
@@ -104,11 +104,11 @@ def field_conditions(evaluation: Evaluation) -> Section:
 
 
 def _retake(extraction: Extraction, paths: Sequence[Path]) -> list[_Retaken]:
-    describer = extraction.describer()
+    extractor = extraction.extractor()
     results = []
     for path in paths:
         pictures = under_conditions(at_most(load_image(path), _LARGEST_SIDE))
-        vectors = [describer(at_most(picture, describer.side)) for picture in pictures.values()]
+        vectors = [extractor(at_most(picture, extractor.side)) for picture in pictures.values()]
         views = {name: np.array([each[name] for each in vectors], np.float32) for name in vectors[0]}
         results.append(_Retaken({name: assess(each).fault is not None for name, each in pictures.items()}, views))
     return results

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from edge_app.arrays import Flags, Floats
-from export.calibrate import STRANGER_SHARE
-from export.evaluate.cases import Case, Evaluation, by_kind, named, right
+from export.evaluate.cases import Evaluation, Prediction, by_kind, named, right
 from export.reporting import Cell, Exhibit, Section
+from export.training.calibrate import STRANGER_SHARE
 
 _BAND_EDGES = (0.05, 0.2, 0.4, 0.6, 0.8, 0.9, 0.97)
 _FEWEST_CASES = 15
@@ -20,7 +20,7 @@ def calibration(evaluation: Evaluation) -> Section:
     weights = _weights(cases)
     statements = {
         "First candidate": ([case.probability for case in cases], [right(case) for case in cases]),
-        "None of these": ([case.verdict.none for case in cases], [case.trial.stranger for case in cases]),
+        "None of these": ([case.posterior.none for case in cases], [case.trial.stranger for case in cases]),
     }
     figure = Figure(figsize=(7.5, 4.2), layout="constrained")
     plot = figure.add_subplot(xlabel="Probability stated, %", ylabel="Came true, %")
@@ -46,8 +46,10 @@ def calibration(evaluation: Evaluation) -> Section:
         f" {gaps[1]:.1f} for “none of these”. A point below the dashed line is overconfident. A hollow one rests"
         f" on fewer than {_FEWEST_CASES} cases.",
     ]
-    if foreign := sum(case.verdict.foreign for case in cases):
-        words.append(f"In {foreign} cases the picture seemed of another set-up, which makes “none of these” certain.")
+    if out_of_distribution := sum(case.posterior.out_of_distribution for case in cases):
+        words.append(
+            f"In {out_of_distribution} cases the picture seemed of another set-up, which makes “none of these” certain."
+        )
     caption = f"Reliability over {len(cases)} cases; larger points hold more of them"
     columns = ("Statement", "Stated %", "Came true %", "Cases")
     return Section("Calibration", words, [Exhibit("reliability", caption, columns, rows, figure)])
@@ -75,8 +77,11 @@ def risk_and_coverage(evaluation: Evaluation) -> Section:
         coverage, risk = risk_curve(np.array([case.probability for case in cases]), wrong, weights)
         (line,) = plot.plot(coverage, risk, label=name)
         rows += [(name, *point) for point in zip(coverage.tolist(), risk.tolist(), strict=True)]
-        if (sure := np.array([named(case) for case in cases])).any():
-            point = float(100 * weights[sure].sum()), float(100 * np.average(wrong[sure], weights=weights[sure]))
+        if (threshold := np.array([named(case) for case in cases])).any():
+            point = (
+                float(100 * weights[threshold].sum()),
+                float(100 * np.average(wrong[threshold], weights=weights[threshold])),
+            )
             plot.plot(*point, "o", color=line.get_color())
             rows.append((f"{name}: the bank's thresholds", *point))
     plot.set_xlim(0, 101)
@@ -98,7 +103,7 @@ def risk_curve(probabilities: Floats, wrong: Flags, weights: Floats) -> tuple[Fl
     return 100 * covered[kept] / covered[-1], 100 * errors[kept] / covered[kept]
 
 
-def _weights(cases: Sequence[Case]) -> Floats:
+def _weights(cases: Sequence[Prediction]) -> Floats:
     """They sum to 1, and give strangers, if there are any, their assumed share."""
     strange = np.array([case.trial.stranger for case in cases])
     weights = np.where(strange, STRANGER_SHARE, 1 - STRANGER_SHARE) / np.bincount(strange)[strange.astype(int)]

@@ -12,10 +12,10 @@ from export.evaluate.probabilities import calibration, risk_and_coverage
 from export.evaluate.rates import RATE_COLUMNS, Rate
 from export.evaluate.selection import Fusions
 from export.evaluate.suspects import Suspects
-from export.folds import FOLDS
-from export.measure import NOT_ON_NEW_TREES, SIMULATED, caveat_for
 from export.reporting import Exhibit, Section
-from export.study import Study
+from export.training.folds import FOLDS
+from export.training.measure import NOT_ON_NEW_TREES, SIMULATED, caveat_for
+from export.training.study import Study
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from edge_app.arrays import Floats
 from edge_app.recognition.scorer import by_class
-from edge_app.recognition.selection.fixed import RULES
+from edge_app.recognition.selection.fusion import RULES
 from export.evaluate.cases import Evaluation, right
 from export.evaluate.rates import RATE_COLUMNS, Rate, rate
 from export.reporting import Cell, Exhibit, Section
@@ -41,11 +41,11 @@ class Fusions:
     def _name(self) -> str:
         return f"{'the fixed rule' if self.selector in RULES else 'dynamic selection'} ({self.selector})"
 
-    def _hits(self, verdicts: list[Floats]) -> list[bool]:
+    def _hits(self, fused: list[Floats]) -> list[bool]:
         """From each case's log-odds `[pair]`."""
         published = self._evaluation.study.pool.as_published
         hits = []
-        for case, log_odds in zip(self._evaluation.known, verdicts, strict=True):
+        for case, log_odds in zip(self._evaluation.known, fused, strict=True):
             scores = case.trial.scores
             best = scores.classes[by_class(log_odds, scores.owners, as_published=published).argmax()]
             hits.append(bool(best == case.trial.truth))
@@ -58,12 +58,12 @@ class Fusions:
         methods = {f"Bank: {self._name()}": self.selected}
         methods |= {f"Fixed: {name}": hits for name, hits in self.fixed.items()}
         methods |= {f"Alone: {name}": hits for name, hits in self.alone.items()}
-        altered = np.array([case.trial.view > 0 for case in self._evaluation.known])
+        augmented = np.array([case.trial.view > 0 for case in self._evaluation.known])
         own = np.array(self.selected)
         rows: list[tuple[Cell, ...]] = []
         for name, hits in methods.items():
             theirs = np.array(hits)
-            kinds = (float(100 * theirs[kind].mean()) if kind.any() else None for kind in (~altered, altered))
+            kinds = (float(100 * theirs[kind].mean()) if kind.any() else None for kind in (~augmented, augmented))
             changes = int((own & ~theirs).sum()), int((theirs & ~own).sum())
             rows.append((name, *self._rate(hits).cells()[:3], *kinds, *changes))
         columns = ("Method", *RATE_COLUMNS[:3], "As taken %", "Altered %", "Gained", "Lost")

@@ -8,13 +8,13 @@ from markupsafe import Markup
 
 from edge_app.imaging.load import load_image
 from edge_app.imaging.overlap import Keypoints, keypoints, overlap_groups
-from export.collection import Collection
 from export.evaluate.cases import Evaluation
 from export.evaluate.cells import picture
-from export.extraction import in_parallel
-from export.mislabels import likely_mislabels
 from export.reporting import Cell, Exhibit, Section
-from export.study import Study
+from export.training.collection import Collection
+from export.training.diagnosis import likely_mislabels
+from export.training.extraction import in_parallel
+from export.training.study import Study
 
 _MATCHED_TOGETHER = 3000  # Images, whose keypoints are all held in memory.
 _MOST_SHOWN = 20

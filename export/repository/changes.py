@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterable, Iterator
 
 from edge_app.bank.bank import Bank
-from edge_app.bank.loading import load_taxa
 from edge_app.bank.manifest import Accuracy, Manifest
+from edge_app.recognition.loading import load_taxa
 from edge_app.taxonomy import cites
 
 HIGHER_IS_BETTER = {
     "top1": True,
-    "top1_altered": True,
+    "top1_augmented": True,
     "honest_cleared": True,
     "lie_caught": True,
     "honest_accused": False,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tuf.api.metadata import Metadata, Timestamp  # type: ignore[attr-defined]
 
-from edge_app.bank.releases import Channel, Release
+from edge_app.installed.releases import Channel, Release
 from export.repository.layout import Layout
 
 

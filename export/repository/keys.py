@@ -6,10 +6,10 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from securesystemslib.signer import CryptoSigner, Key  # type: ignore[attr-defined]
 from tuf.api.metadata import Metadata, Root  # type: ignore[attr-defined]
 
-from edge_app.bank.sync.trust import fingerprint
+from edge_app.config import station_home
 from edge_app.errors import SyncError, UsageError
 from edge_app.files import make_folder, write_durably
-from edge_app.home import station_home
+from edge_app.installed.sync.trust import fingerprint
 
 
 def default_keys_folder(first_root: Metadata[Root]) -> Path:

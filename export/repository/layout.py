@@ -17,8 +17,8 @@ from tuf.api.exceptions import RepositoryError
 from tuf.api.metadata import Metadata, MetaFile, Snapshot, Targets, Timestamp  # type: ignore[attr-defined]
 
 from edge_app.bank.bank import Bank
-from edge_app.bank.releases import Channel, Release, decode_channel, part_target
 from edge_app.errors import SyncError
+from edge_app.installed.releases import Channel, Release, decode_channel, part_target
 
 
 @dataclass(frozen=True)

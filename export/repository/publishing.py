@@ -8,11 +8,11 @@ from tuf.api.metadata import TargetFile  # type: ignore[attr-defined]
 
 from edge_app.bank.bank import Bank
 from edge_app.bank.manifest import Part
-from edge_app.bank.releases import Channel, Release, channel_target, part_target
-from edge_app.bank.selftest import self_test
-from edge_app.bank.store import read_if_sound
 from edge_app.errors import BankError
 from edge_app.files import write_durably
+from edge_app.installed.releases import Channel, Release, channel_target, part_target
+from edge_app.installed.store import read_if_sound
+from edge_app.recognition.selftest import self_test
 from export.repository.changes import changes, regressions
 from export.repository.signing import Repository
 

@@ -16,10 +16,10 @@ from securesystemslib.signer import CryptoSigner  # type: ignore[attr-defined]
 from tuf.api.exceptions import RepositoryError
 from tuf.api.metadata import Metadata, MetaFile, Root, Snapshot, TargetFile, Targets, Timestamp  # type: ignore[attr-defined]
 
-from edge_app.bank.releases import Channel
-from edge_app.bank.sync.trust import read_root
 from edge_app.errors import SyncError, UsageError
 from edge_app.files import write_durably
+from edge_app.installed.releases import Channel
+from edge_app.installed.sync.trust import read_root
 from export.repository.keys import default_keys_folder, load_key, require_outside, save_key
 from export.repository.layout import Contents, Layout
 

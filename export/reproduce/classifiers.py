@@ -19,7 +19,7 @@ Settings = tuple[float, ...]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Classified:
     settings: Settings
     validation_rate: float
     truth: Integers
@@ -63,7 +63,7 @@ CLASSIFIERS: dict[str, tuple[Any, Sequence[Settings]]] = {
 
 def classify(
     classifier: str, features: Floats, classes: Integers, parts: Sequence[Flags], settings: Settings | None = None
-) -> Outcome:
+) -> Classified:
     """Train, tune and test on `[image, piece, value]`; `parts` flags each one's images. Given settings, skip tuning."""
     training, validation, test = (features[part].reshape(-1, features.shape[2]).astype(float) for part in parts)
     taught, checked, truth = (classes[part].repeat(features.shape[1]) for part in parts)
@@ -73,5 +73,5 @@ def classify(
     outcomes = []
     for candidate in grid if settings is None else [settings]:
         on_validation, on_test = np.split(score(known, taught, unknown, *candidate), [len(validation)])
-        outcomes.append(Outcome(candidate, percent(on_validation.argmax(axis=1) == checked), truth, on_test))
+        outcomes.append(Classified(candidate, percent(on_validation.argmax(axis=1) == checked), truth, on_test))
     return max(outcomes, key=lambda outcome: outcome.validation_rate)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from edge_app.arrays import Integers
-from export.collection import Collection
-from export.reproduce.classifiers import CLASSIFIERS, Outcome, classify
+from export.reproduce.classifiers import CLASSIFIERS, Classified, classify
 from export.reproduce.features import CUTS, EROSIONS
 from export.reproduce.splits import split_images
+from export.training.collection import Collection
 
 SHARES = (0.4, 0.2, 0.4)
 TEXTURES = ("glcm", "lbp_u2")
@@ -19,7 +19,7 @@ PAPER_EROSIONS = 6
 class Problem:
     """One run on one question: which species, or hardwood or softwood."""
 
-    whole: dict[tuple[str, str], Outcome] = field(default_factory=dict)
+    whole: dict[tuple[str, str], Classified] = field(default_factory=dict)
     """By features and classifier."""
     pieces: dict[str, dict[int, float]] = field(default_factory=dict)
     """By features and number of pieces: the SVM's rate."""

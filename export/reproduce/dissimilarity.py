@@ -9,17 +9,16 @@ from itertools import combinations
 import numpy as np
 
 from edge_app.arrays import Flags, Floats
-from edge_app.recognition.matchers import Matchers
-from edge_app.recognition.selection.fixed import RULES
-from edge_app.recognition.selection.interface import ValidationPairs
-from edge_app.recognition.selection.pairwise import METHODS
-from edge_app.recognition.selection.region import RegionFinder
-from edge_app.recognition.whitening import Whitening
-from export.collection import Collection
+from edge_app.recognition.lda import LdaProjection
+from edge_app.recognition.scorer import Matchers
+from edge_app.recognition.selection.competence import RegionFinder
+from edge_app.recognition.selection.dynamic import METHODS
+from edge_app.recognition.selection.fusion import RULES, ValidationPairs
 from export.reproduce.identification import Identification
 from export.reproduce.measures import Roc, percent
 from export.reproduce.splits import split_images, subset
 from export.reproduce.training import can_pair, draw_pairs, train, vectors_of
+from export.training.collection import Collection
 
 TRAINING_SHARE = 0.6  # of species: 68 of 112
 IMAGE_SHARES = (12 / 20, 8 / 20)  # of a training species' images: training and validation
@@ -73,17 +72,17 @@ def run(collection: Collection, seed: int) -> Run:
     finder = RegionFinder(ValidationPairs(matchers(pairs.differences), pairs.differences, pairs.genuine))
 
     identification = Identification(test)
-    verdicts, chosen = _judge(identification.differences(vectors_of(test, scaling)), scaling, matchers, finder)
+    posteriors, chosen = _judge(identification.differences(vectors_of(test, scaling)), scaling, matchers, finder)
     result = Run(identification, chosen=chosen, training_species=dict(_by_training_species(training, test, random)))
     scores = result.scores
-    for (name, neighbours), verdict in verdicts.items():
-        by_species = identification.scores(verdict)
+    for (name, neighbours), posterior in posteriors.items():
+        by_species = identification.scores(posterior)
         if neighbours in NEIGHBOURHOODS:
             result.neighbourhoods.setdefault(name, {})[neighbours] = identification.rate(by_species)
         if name not in METHODS or neighbours == METHODS[name].neighbours:
             scores[name], result.rates[name] = by_species, identification.rate(by_species)
             for rule in RULES if name in RULES_TRIED_ON else ():
-                result.across_references[name, rule] = identification.rate(identification.scores(verdict, rule))
+                result.across_references[name, rule] = identification.rate(identification.scores(posterior, rule))
     result.oracle = percent(np.any([identification.right(scores[name]) for name in collection.descriptors], axis=0))
     for size in range(len(collection.descriptors)):
         for members in map(frozenset, combinations(collection.descriptors, size + 1)):
@@ -92,30 +91,30 @@ def run(collection: Collection, seed: int) -> Run:
 
 
 def _judge(
-    batches: Iterator[Floats], scaling: Whitening, matchers: Matchers, finder: RegionFinder
+    batches: Iterator[Floats], scaling: LdaProjection, matchers: Matchers, finder: RegionFinder
 ) -> tuple[dict[tuple[str, int], Floats], dict[str, dict[str, float]]]:
     """Each pair's verdict by name and neighbourhood size (0 for none), and `Run.chosen`."""
-    verdicts: dict[tuple[str, int], list[Floats]] = defaultdict(list)
+    posteriors: dict[tuple[str, int], list[Floats]] = defaultdict(list)
     alone: dict[str, list[Flags]] = defaultdict(list)
     for batch in batches:
         differences = scaling.split(batch)
         log_odds = matchers(differences)
         for name, answers in zip(scaling.projections, log_odds, strict=True):
-            verdicts[name, 0].append(answers)
+            posteriors[name, 0].append(answers)
         for name, rule in RULES.items():
-            verdicts[name, 0].append(rule(log_odds).log_odds)
+            posteriors[name, 0].append(rule(log_odds).log_odds)
         region = finder.around(log_odds, differences, max(NEIGHBOURHOODS))
         for name, method in METHODS.items():
             for neighbours in sorted({*NEIGHBOURHOODS, method.neighbours}):
                 selection = method.select(region.nearest(neighbours))
-                verdicts[name, neighbours].append(selection.log_odds.astype(np.float32))
+                posteriors[name, neighbours].append(selection.log_odds.astype(np.float32))
                 if neighbours == method.neighbours:
                     alone[name].append(selection.weights == 1)
     chosen = {
         name: dict(zip(scaling.projections, map(percent, np.hstack(flags)), strict=True))
         for name, flags in alone.items()
     }
-    return {key: np.concatenate(verdicts.pop(key)) for key in list(verdicts)}, chosen
+    return {key: np.concatenate(posteriors.pop(key)) for key in list(posteriors)}, chosen
 
 
 def _by_training_species(
@@ -128,5 +127,5 @@ def _by_training_species(
         fewer = subset(training, places[training.classes] < count)
         if can_pair(fewer):
             scaling, matchers = train(fewer, [CURVE_DESCRIPTOR], random)
-            verdicts = [matchers([batch])[0] for batch in identification.differences(vectors_of(test, scaling))]
-            yield int(count), identification.rate(identification.scores(np.concatenate(verdicts)))
+            posteriors = [matchers([batch])[0] for batch in identification.differences(vectors_of(test, scaling))]
+            yield int(count), identification.rate(identification.scores(np.concatenate(posteriors)))

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from edge_app.recognition.selection.fixed import RULES
-from edge_app.recognition.selection.pairwise import METHODS
+from edge_app.recognition.selection.dynamic import METHODS
+from edge_app.recognition.selection.fusion import RULES
 from export.reporting import Cell, Exhibit, Section, line_plot
 from export.reproduce import published
 from export.reproduce.dissimilarity import CURVE_DESCRIPTOR, RULES_TRIED_ON, Run

@@ -8,16 +8,16 @@ import numpy as np
 from edge_app.arrays import Floats, Image
 from edge_app.bank.manifest import ExtractorSettings, Part
 from edge_app.descriptors import glcm, lbp, structural
-from edge_app.descriptors.registry import Describer
+from edge_app.descriptors.extractor import FeatureExtractor
 from edge_app.imaging.prepare import resized
-from export.extraction import Extraction
+from export.training.extraction import Extraction
 
 CUTS = {1: (1, 1), 2: (1, 2), 3: (1, 3), 4: (2, 2), 6: (2, 3), 9: (3, 3)}  # pieces: rows and columns
 GLCM_DISTANCE = 5
 EROSIONS = range(11)
 
 
-class FeatureDescriber(Describer):
+class PaperFeatureExtractor(FeatureExtractor):
     """Every variant of the paper's features, each `[piece, value]`."""
 
     def __init__(self, side: int) -> None:
@@ -41,5 +41,5 @@ class FeatureExtraction(Extraction):
         recipe = Part.of(Path(__file__).read_bytes()).sha256
         return cls((ExtractorSettings(kind=recipe, side=side),), graphs={}, copies=0, seed=0)
 
-    def describer(self) -> Describer:
-        return FeatureDescriber(self.extractors[0].side)
+    def extractor(self) -> FeatureExtractor:
+        return PaperFeatureExtractor(self.extractors[0].side)

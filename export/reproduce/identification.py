@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from edge_app.arrays import Flags, Floats
-from edge_app.recognition.selection.fixed import across_references
-from export.collection import Collection
+from edge_app.recognition.selection.fusion import across_references
 from export.reproduce.measures import Roc, percent
+from export.training.collection import Collection
 
 BATCH = 1000
 
@@ -26,10 +26,10 @@ class Identification:
             batch = slice(start, start + BATCH)
             yield np.abs(vectors[self._first[batch]] - vectors[self._second[batch]])
 
-    def scores(self, verdicts: Floats, rule: str = "max") -> Floats:
+    def scores(self, posteriors: Floats, rule: str = "max") -> Floats:
         """`[image, species]` from `[pair]`, by a fixed rule across each species' references."""
         table = np.zeros(self._comparable.shape, np.float32)
-        table[self._first, self._second] = table[self._second, self._first] = verdicts
+        table[self._first, self._second] = table[self._second, self._first] = posteriors
         if rule == "max":  # all images at once, since hundreds of variants take this rule
             starts = np.unique(self._classes, return_index=True)[1]
             return np.maximum.reduceat(np.where(self._comparable, table, -np.inf), starts, axis=1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_app.arrays import Flags
 from edge_app.errors import TableError
-from export.collection import Collection
+from export.training.collection import Collection
 
 TOO_FEW_SPECIMENS = "too few species have enough specimens to be split for training, validation and testing"
 
@@ -31,6 +31,6 @@ def subset(collection: Collection, chosen: Flags) -> Collection:
     return replace(
         collection,
         references=list(compress(collection.references, chosen)),
-        described=list(compress(collection.described, chosen)),
+        features=list(compress(collection.features, chosen)),
         specimen_ids=list(compress(collection.specimen_ids, chosen)),
     )

@@ -3,16 +3,15 @@
 import numpy as np
 
 from edge_app.recognition.gallery import Gallery
-from edge_app.recognition.matchers import Matchers
-from edge_app.recognition.scorer import Scorer
-from edge_app.recognition.selection.registry import make_selector
-from export.collection import Collection
-from export.pools import Pool
+from edge_app.recognition.scorer import Matchers, Scorer
+from edge_app.recognition.selection.dynamic import make_selector
 from export.reproduce.dissimilarity import for_training
 from export.reproduce.measures import percent
 from export.reproduce.splits import subset
-from export.trials import CrossValidation
-from export.whiten import fit_whitening
+from export.training.collection import Collection
+from export.training.lda import fit_lda
+from export.training.pools import Pool
+from export.training.trials import CrossValidation
 
 
 def run(collection: Collection, pool: Pool, seed: int) -> float:
@@ -21,15 +20,13 @@ def run(collection: Collection, pool: Pool, seed: int) -> float:
     known, test = subset(collection, trained_on), subset(collection, ~trained_on)
     model = CrossValidation(known, pool, seed)
     matchers, selector = Matchers(model.graphs()), make_selector(pool.selector, model.validation_pairs)
-    whitening = fit_whitening(known, np.arange(len(known.references)), as_published=pool.as_published)
-    views = whitening({name: test.views(name, np.arange(len(test.references))) for name in test.descriptors}).vector
-    references = whitening.reference(views)
+    lda = fit_lda(known, np.arange(len(known.references)), as_published=pool.as_published)
+    views = lda({name: test.views(name, np.arange(len(test.references))) for name in test.descriptors}).vector
+    references = lda.reference(views)
     right = []
     for specimen in np.unique(test.specimens):
         enrolled = [(test.classes == index) & (test.specimens != specimen) for index in range(len(test.labels))]
-        gallery = Gallery(
-            whitening, [references[each] for each in enrolled], [test.specimens[each] for each in enrolled]
-        )
+        gallery = Gallery(lda, [references[each] for each in enrolled], [test.specimens[each] for each in enrolled])
         scorer = Scorer(gallery, matchers, selector, pool.as_published)
         for image in np.flatnonzero(test.specimens == specimen):
             scores = scorer.score(views[image, 0], scorer.shortlist(views[image, 0], np.ones(len(enrolled), bool)))

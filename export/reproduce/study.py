@@ -9,18 +9,18 @@ from typing import TypeVar
 import joblib
 import numpy as np
 
-from edge_app.bank.datasets import Dataset
+from edge_app.datasets import Dataset
 from edge_app.errors import ImageError, TableError
 from edge_app.taxonomy import Taxonomy
-from export.collection import Collection, collect
-from export.extraction import Extraction, with_progress
-from export.measure import SIMULATED
-from export.pools import Pool, make_pool
 from export.reporting import Section
 from export.reproduce import database, database_report, dissimilarity, dissimilarity_report, station_pool
 from export.reproduce.features import FeatureExtraction
 from export.reproduce.splits import subset
-from export.study import Recipe, usual_frame
+from export.training.collection import Collection, collect
+from export.training.extraction import Extraction, with_progress
+from export.training.measure import SIMULATED
+from export.training.pools import Pool, make_pool
+from export.training.study import Recipe, usual_frame
 
 FEWEST_SPECIES = FEWEST_SPECIMENS = 5
 GROUP_NUMBERS: dict[str | None, int] = {"softwood": 0, "hardwood": 1, None: -1}
@@ -87,16 +87,16 @@ def _with_second_specimens(collection: Collection) -> Collection:
 
 def _extraction(pool: Pool, seed: int) -> Extraction:
     """Without altered copies the seed changes nothing, so another seed still finds the cache."""
-    return Extraction(pool.extractors, pool.graphs, pool.altered_copies, seed if pool.altered_copies else 0)
+    return Extraction(pool.extractors, pool.graphs, pool.augmentations, seed if pool.augmentations else 0)
 
 
 def _described_again(collection: Collection, extraction: Extraction, cache: Path | None) -> Collection:
-    described = []
+    features = []
     for result in extraction.run(collection.references, cache):
         if isinstance(result, ImageError):  # it was readable a moment ago
             raise result
-        described.append(result)
-    return replace(collection, described=described)
+        features.append(result)
+    return replace(collection, features=features)
 
 
 def _repeat(run: Callable[[int], Result], seeds: Sequence[int], title: str) -> list[Result]:

@@ -6,19 +6,19 @@ import numpy as np
 
 from edge_app.arrays import Flags, Floats
 from edge_app.errors import TableError
-from edge_app.recognition.matchers import Matchers
-from edge_app.recognition.whitening import Whitening
-from export.collection import Collection
-from export.pairs import Pairs
+from edge_app.recognition.lda import LdaProjection
+from edge_app.recognition.scorer import Matchers
 from export.reproduce.splits import TOO_FEW_SPECIMENS
-from export.svm_graph import matcher_graph
-from export.train import train_matcher
-from export.whiten import fit_whitening
+from export.training.collection import Collection
+from export.training.lda import fit_lda
+from export.training.pairs import Pairs
+from export.training.svm import train_matcher
+from export.training.svm_graph import matcher_graph
 
 MOST_PAIRS = 2000
 
 
-def vectors_of(collection: Collection, scaling: Whitening) -> Floats:
+def vectors_of(collection: Collection, scaling: LdaProjection) -> Floats:
     """`[image, dimension]`: the descriptors that `scaling` has, side by side."""
     images = np.arange(len(collection.references))
     return scaling({name: collection.views(name, images)[:, 0] for name in scaling.projections}).vector
@@ -34,7 +34,7 @@ def can_pair(collection: Collection) -> bool:
     return len(collection.labels) > 1 and bool(genuine_pairs(collection).any())
 
 
-def draw_pairs(collection: Collection, scaling: Whitening, random: np.random.Generator) -> Pairs:
+def draw_pairs(collection: Collection, scaling: LdaProjection, random: np.random.Generator) -> Pairs:
     """Genuine pairs in random order, each followed by an impostor."""
     if not can_pair(collection):
         raise TableError(TOO_FEW_SPECIMENS)
@@ -48,10 +48,12 @@ def draw_pairs(collection: Collection, scaling: Whitening, random: np.random.Gen
     return Pairs(differences, classes[first] == classes[second], classes[np.array(pairs)])
 
 
-def train(training: Collection, descriptors: Sequence[str], random: np.random.Generator) -> tuple[Whitening, Matchers]:
+def train(
+    training: Collection, descriptors: Sequence[str], random: np.random.Generator
+) -> tuple[LdaProjection, Matchers]:
     """The scaling of each descriptor's values, and the matchers as a station runs them."""
-    fitted = fit_whitening(training, np.arange(len(training.references)), as_published=True)
-    scaling = Whitening({name: fitted.projections[name] for name in descriptors}, unit_length=False)
+    fitted = fit_lda(training, np.arange(len(training.references)), as_published=True)
+    scaling = LdaProjection({name: fitted.projections[name] for name in descriptors}, unit_length=False)
     pairs = draw_pairs(training, scaling, random)
     matchers = [train_matcher(each, pairs.genuine, pairs.classes).final for each in pairs.differences]
     checked = [each[:100] for each in pairs.differences]

@@ -2,7 +2,7 @@ import struct
 
 import pytest
 
-from edge_app.bank.graphs import open_graph
+from edge_app.bank.parts import open_graph
 from edge_app.errors import BankError
 from tests.bank.graph_bytes import model, tensor
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 from PIL import Image
 
-from edge_app.bank.practice import practice_bank_path
+from edge_app.bank.archive import practice_bank_path
 from edge_app.simulation import draw
 from tests.cli.running import identify, run
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from edge_app.descriptors import gabor, glcm, lbp, lpq, lpq_top, mser_surf, sift, structural, surf
-from edge_app.descriptors.moments import moments
+from edge_app.descriptors.statistics import moments
 from tests.descriptors.pictures import texture
 
 SIZES = {

@@ -5,14 +5,13 @@ from datetime import UTC, datetime
 import pytest
 from typer.testing import CliRunner
 
-from edge_app.bank.installed import InstalledBanks
 from edge_app.cli.main import app
 from edge_app.config import set_setting
 from edge_app.doctor import equipment, machine
+from edge_app.installed.banks import InstalledBanks
 from edge_app.records import log as logs
 from edge_app.records.entries import Shift
-from edge_app.records.log import Log
-from edge_app.records.space import Space
+from edge_app.records.log import Log, Space
 from tests.cameras.conftest import brisk, by_id, microscope  # noqa: F401 - fixtures
 
 

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge_app.imaging.alter import Conditions, altered, field_conditions
+from edge_app.imaging.augment import Conditions, augmented, field_conditions
 from edge_app.imaging.prepare import evenly_lit, matched_field, resized, shaped, turned, upright
 from edge_app.simulation import draw
 
@@ -28,7 +28,7 @@ def test_lines_are_turned_upright(degrees):
 
 
 def test_exposure_cast_and_vignette_are_evened_out(wood):
-    relit = altered(wood, Conditions(gains=(0.6, 0.8, 0.9), vignette=0.25), np.random.default_rng(0))
+    relit = augmented(wood, Conditions(gains=(0.6, 0.8, 0.9), vignette=0.25), np.random.default_rng(0))
     assert np.corrcoef(evenly_lit(wood).ravel(), evenly_lit(relit).ravel())[0, 1] > 0.97
     assert np.corrcoef(wood.ravel(), relit.ravel())[0, 1] < 0.95
 
@@ -44,7 +44,7 @@ def test_a_frame_of_any_shape_is_brought_to_one_at_its_own_scale(wood):
 
 
 def test_default_conditions_change_nothing(wood):
-    assert np.array_equal(altered(wood, Conditions(), np.random.default_rng(0)), wood)
+    assert np.array_equal(augmented(wood, Conditions(), np.random.default_rng(0)), wood)
 
 
 def test_a_few_copies_cover_every_direction():

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from edge_app import limits
 from edge_app.errors import UsageError
-from edge_app.imaging.alter import Conditions, altered
+from edge_app.imaging.augment import Conditions, augmented
 from edge_app.imaging.prepare import matched_field
 from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
@@ -40,7 +40,7 @@ def test_a_finding_gives_taxonomy_and_probabilities(recogniser, practice_bank):
     [Conditions(degrees=53), Conditions(zoom=1.15), Conditions(gamma=1.3, vignette=0.25, gains=(0.9, 1, 1.1))],
 )
 def test_a_hurried_capture_gives_the_same_species(recogniser, conditions):
-    image = altered(capture(BEECH).image, conditions, np.random.default_rng(0))
+    image = augmented(capture(BEECH).image, conditions, np.random.default_rng(0))
     assert recogniser.recognise([Capture(image)]).candidates[0].label == BEECH
 
 
@@ -120,7 +120,7 @@ def test_captures_of_one_specimen_fuse(recogniser):
 
 def test_the_same_frame_twice_adds_no_certainty(recogniser):
     first = capture(BEECH)
-    again = Capture(altered(first.image, Conditions(noise=2, gamma=1.1, jpeg_quality=80), np.random.default_rng(0)))
+    again = Capture(augmented(first.image, Conditions(noise=2, gamma=1.1, jpeg_quality=80), np.random.default_rng(0)))
     assert recogniser.recognise([first, first, again]) == recogniser.recognise([first])
 
 

@@ -1,5 +1,6 @@
-from edge_app.recognition.finding import Capture, Declaration
+from edge_app.recognition.finding import Capture
 from edge_app.simulation import draw
+from edge_app.taxonomy.declared import Declaration
 
 TEAK, BEECH, MAHOGANY, ASH = "Tectona grandis", "Fagus sylvatica", "Swietenia macrophylla", "Fraxinus americana"
 

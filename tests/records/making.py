@@ -5,8 +5,9 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
-from edge_app.recognition.finding import Advice, Candidate, Claim, Declaration, Finding, Outcome, Rank
+from edge_app.recognition.finding import Advice, Candidate, Claim, Finding, Outcome, Rank
 from edge_app.records.entries import Captured, Consignment, Decision, Judgement, Shift, Specimen
+from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
 
 SHIFT = Shift("Officer 17", "Gate 4")

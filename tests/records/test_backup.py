@@ -1,7 +1,7 @@
 import pytest
 
-from edge_app.bank.installed import InstalledBanks
 from edge_app.errors import LogError
+from edge_app.installed.banks import InstalledBanks
 from edge_app.records import backup
 from edge_app.records.backup import archive, back_up, restore
 from edge_app.records.copies import Copy, pieces_in
@@ -56,8 +56,12 @@ def test_a_new_station_restores_and_goes_on_under_its_own_key(log, banks, drive,
     restore(new_station, banks, Copy(drive), {log.key.public})
     assert new_station.cases() == log.cases()
     add_board(new_station, new_station.open_consignment().sequence)
-    verdict = verify_log(new_station)
-    assert (verdict.faults, verdict.images, verdict.keys) == ([], 2, {log.key.public, new_station.key.public})
+    verification = verify_log(new_station)
+    assert (verification.faults, verification.images, verification.keys) == (
+        [],
+        2,
+        {log.key.public, new_station.key.public},
+    )
 
     folder = back_up(new_station, banks, drive).folder
     assert Copy(folder).verify({new_station.key.public}).faults == []
@@ -115,9 +119,9 @@ def test_archiving_frees_images_but_spares_the_open_consignment(log, banks, driv
     copied = archive(log, banks, drive)
     assert copied.freed_images == 1
     assert (log.images.has(image_of(log, old)), log.images.has(image_of(log, shared))) == (False, True)
-    verdict = verify_log(log)
-    assert (verdict.faults, verdict.archived) == ([], 1)
-    assert f"up to entry 6 were archived to {copied.folder}" in verdict.notes[0]
+    verification = verify_log(log)
+    assert (verification.faults, verification.archived) == ([], 1)
+    assert f"up to entry 6 were archived to {copied.folder}" in verification.notes[0]
     assert Copy(drive).png(image_of(log, old))
     assert archive(log, banks, drive).freed_images == 0
 
@@ -140,8 +144,8 @@ def test_a_second_drive_verifies_without_the_images_on_the_first(log, banks, dri
     add_board(log)
     (tmp_path / "second").mkdir()
     archive(log, banks, tmp_path / "second")
-    verdict = Copy(tmp_path / "second").verify({log.key.public})
-    assert (verdict.faults, verdict.images, verdict.archived) == ([], 1, 1)
+    verification = Copy(tmp_path / "second").verify({log.key.public})
+    assert (verification.faults, verification.images, verification.archived) == ([], 1, 1)
 
 
 def test_nothing_is_freed_if_the_drive_gives_back_something_else(log, banks, drive):

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from edge_app.imaging.load import encode_png
+from edge_app.presentation.spreadsheet import as_text
 from edge_app.recognition.finding import Claim
 from edge_app.records.entries import Check, Consignment, Correction, Decision
-from edge_app.records.spreadsheet import as_text
 from tests.records.making import SHIFT, add_board, add_consignment, finding, tamper
 
 HOSTILE = '=cmd|"/c calc"!A1 <script>\x1b[2J'

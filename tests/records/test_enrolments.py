@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from edge_app.bank import local
-from edge_app.bank.datasets import read_dataset
-from edge_app.bank.installed import InstalledBanks
 from edge_app.config import set_setting
+from edge_app.datasets import read_dataset
+from edge_app.installed import enrolments as local
+from edge_app.installed.banks import InstalledBanks
 from edge_app.records.backup import back_up, restore
 from edge_app.records.copies import Copy
 from edge_app.simulation import STRANGERS, write_sample

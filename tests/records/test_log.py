@@ -19,8 +19,7 @@ from edge_app.records.entries import (
     Judgement,
     Specimen,
 )
-from edge_app.records.log import Log
-from edge_app.records.space import LOW_BYTES, Space, disk_space
+from edge_app.records.log import LOW_BYTES, Log, Space, disk_space
 from tests.records.making import BANK, SHIFT, add_board, add_consignment, finding
 
 

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge_app.errors import LogError
-from edge_app.recognition.finding import Declaration
 from edge_app.records.bundle import write_bundle
 from edge_app.records.cases import Query
 from edge_app.records.copies import Copy
@@ -14,6 +13,7 @@ from edge_app.records.entries import Closing, Consignment, Correction
 from edge_app.records.log import Log
 from edge_app.records.selection import spans_of
 from edge_app.records.verify import verify_log
+from edge_app.taxonomy.declared import Declaration
 from tests.records.making import SHIFT, add_board, add_consignment, tamper
 
 seeded = settings(max_examples=30, derandomize=True, database=None, deadline=None)

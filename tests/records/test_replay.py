@@ -5,14 +5,15 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from edge_app.bank.installed import InstalledBanks
-from edge_app.bank.practice import practice_bank_path
-from edge_app.bank.store import BankStore
-from edge_app.recognition.finding import Capture, Claim, Declaration
+from edge_app.bank.archive import practice_bank_path
+from edge_app.installed.banks import InstalledBanks
+from edge_app.installed.store import BankStore
+from edge_app.recognition.finding import Capture, Claim
 from edge_app.recognition.recogniser import Recogniser
 from edge_app.records.backup import archive
 from edge_app.records.entries import Captured, Judgement, Specimen
 from edge_app.simulation import FIELD_WIDTH_MM, PRACTICE_SPECIES, draw
+from edge_app.taxonomy.declared import Declaration
 from tests.records.making import SHIFT, add_consignment
 
 SPECIES = PRACTICE_SPECIES[0]

@@ -1,7 +1,8 @@
 import pytest
 
-from edge_app.recognition.finding import Claim, Declaration, Outcome
-from edge_app.records.summary import summarise
+from edge_app.presentation.summary import summarise
+from edge_app.recognition.finding import Claim, Outcome
+from edge_app.taxonomy.declared import Declaration
 from tests.records.making import add_board, add_consignment, finding
 
 NAMES = ("cedrela odorata L.", "Quercus spp.", "Tectona grandis")

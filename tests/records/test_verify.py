@@ -26,8 +26,8 @@ def bundle(log, tmp_path):
 
 
 def test_a_sound_log_verifies(log):
-    verdict = verify_log(log)
-    assert (verdict.faults, verdict.entries, verdict.images, verdict.head) == ([], 8, 2, log.head())
+    verification = verify_log(log)
+    assert (verification.faults, verification.entries, verification.images, verification.head) == ([], 8, 2, log.head())
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,14 @@
 import numpy as np
 import pytest
 
-from edge_app.recognition.selection.fixed import FIXED_RULES, RULES, across_references, probability
-from edge_app.recognition.selection.interface import Comparison
+from edge_app.recognition.selection.fusion import FIXED_RULES, RULES, MatcherOutputs, across_references, probability
 
 CHANCES = np.array([0.9, 0.4, 0.3, 0.8, 0.45])
 LOG_ODDS = np.log(CHANCES / (1 - CHANCES))
 
 
 def judge(rule, log_odds):
-    return FIXED_RULES[rule](Comparison(log_odds, (), np.zeros_like(log_odds)))
+    return FIXED_RULES[rule](MatcherOutputs(log_odds, (), np.zeros_like(log_odds)))
 
 
 @pytest.mark.parametrize(

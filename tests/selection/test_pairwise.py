@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from edge_app.recognition.selection.interface import Comparison, ValidationPairs
-from edge_app.recognition.selection.pairwise import METHODS, PAIR_METHODS
-from edge_app.recognition.selection.region import RegionFinder
+from edge_app.recognition.selection.competence import RegionFinder
+from edge_app.recognition.selection.dynamic import METHODS, PAIR_METHODS
+from edge_app.recognition.selection.fusion import MatcherOutputs, ValidationPairs
 
 DESLIB = dict(np.load(Path(__file__).with_name("oracle") / "deslib.npz"))
 VALIDATION = ValidationPairs(
     DESLIB["validation_log_odds"], (DESLIB["validation_points"],), DESLIB["validation_genuine"]
 )
-COMPARISON = Comparison(DESLIB["log_odds"], (DESLIB["points"],), np.zeros_like(DESLIB["log_odds"]))
+COMPARISON = MatcherOutputs(DESLIB["log_odds"], (DESLIB["points"],), np.zeros_like(DESLIB["log_odds"]))
 REGION = RegionFinder(VALIDATION).around(COMPARISON.log_odds, COMPARISON.differences, int(DESLIB["neighbours"]))
 
 
@@ -72,8 +72,8 @@ def test_mcb_picks_an_outstanding_matcher_and_otherwise_votes(measure):
 def test_a_tie_goes_to_the_matcher_with_the_better_record_wherever_it_stands():
     genuine = np.array([True, True, False])
     validation = ValidationPairs(np.array([[1.0, 1, 1], [1, 1, -1]]), (np.array([[0.0], [1], [9]]),), genuine)
-    comparison = Comparison(np.array([[2.0], [3.0]]), (np.array([[0.0]]),), np.zeros((2, 1)))
-    assert replace(METHODS["ola"], neighbours=2).fit(validation)(comparison).log_odds == [3]
+    outputs = MatcherOutputs(np.array([[2.0], [3.0]]), (np.array([[0.0]]),), np.zeros((2, 1)))
+    assert replace(METHODS["ola"], neighbours=2).fit(validation)(outputs).log_odds == [3]
 
 
 def test_a_descriptors_units_do_not_change_the_region():
@@ -89,6 +89,6 @@ def test_a_descriptors_units_do_not_change_the_region():
 @pytest.mark.parametrize("name", PAIR_METHODS)
 def test_a_pair_that_is_itself_among_few_validation_pairs_gets_a_verdict(name):
     few = ValidationPairs(VALIDATION.log_odds[:, :3], (VALIDATION.differences[0][:3],), VALIDATION.genuine[:3])
-    selection = PAIR_METHODS[name](few)(Comparison(few.log_odds, few.differences, np.zeros_like(few.log_odds)))
+    selection = PAIR_METHODS[name](few)(MatcherOutputs(few.log_odds, few.differences, np.zeros_like(few.log_odds)))
     assert np.isfinite(selection.log_odds).all()
     np.testing.assert_allclose(selection.weights.sum(axis=0), np.ones(3), rtol=1e-6)

@@ -14,11 +14,11 @@ from tests.station.making import OAK, PINE, read_only, wood
 
 
 @pytest.fixture
-def client(desk):
+def client(triggers):
     token = load_token()
     headers = {"Authorization": f"Bearer {token.decode()}"}
     with (
-        WebServer(create_api(desk, token), ServiceSettings(port=0)) as server,
+        WebServer(create_api(triggers, token), ServiceSettings(port=0)) as server,
         httpx2.Client(base_url=server.url, headers=headers, timeout=60, trust_env=False) as client,
     ):
         yield client
@@ -125,6 +125,6 @@ def test_the_token_is_private_and_lasts():
         load_token()
 
 
-def test_a_port_in_use_is_named(client, desk):
+def test_a_port_in_use_is_named(client, triggers):
     with pytest.raises(UsageError, match="already running"):
-        WebServer(create_api(desk, load_token()), ServiceSettings(port=client.base_url.port))
+        WebServer(create_api(triggers, load_token()), ServiceSettings(port=client.base_url.port))

@@ -25,55 +25,55 @@ def found(station):
     return [case.finding.candidates[0].label for case in reversed(station.log.cases())]
 
 
-def test_pictures_are_judged_once_and_put_away(folder, desk, station, caplog):
+def test_pictures_are_judged_once_and_put_away(folder, triggers, station, caplog):
     consignment = station.open_consignment(papers(OAK))
     (folder / "DCIM").mkdir()
     (folder / "DCIM/Ipê 1.JPG").write_bytes(encode_jpeg(wood(OAK)))
     (folder / "b\udce9.jpg").write_bytes(encode_jpeg(wood(PINE)))
     (folder / "._b.jpg").write_bytes(b"resource fork")
     (folder / "notes.txt").write_text("two boards")
-    drain(DropFolder(folder, desk))
-    drain(DropFolder(folder, desk))
+    drain(DropFolder(folder, triggers))
+    drain(DropFolder(folder, triggers))
     assert found(station) == [OAK, PINE]
     first, _ = station.log.cases_of(consignment.sequence)
     assert (folder / f"done/{first.specimen.sequence}/Ipê 1.JPG").exists()
     assert "notes.txt is left alone" in caplog.text
 
 
-def test_a_file_that_is_still_changing_waits(folder, desk, station, monkeypatch):
+def test_a_file_that_is_still_changing_waits(folder, triggers, station, monkeypatch):
     monkeypatch.setattr(drop, "SETTLE_SECONDS", 3600)
     (folder / "a.jpg").write_bytes(encode_jpeg(wood(OAK)))
-    assert not DropFolder(folder, desk).step()
+    assert not DropFolder(folder, triggers).step()
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".bmp", ".tif"])
 @pytest.mark.parametrize("full_length", [False, True])
-def test_a_stalled_copy_is_judged_only_when_whole(folder, desk, station, suffix, full_length):
+def test_a_stalled_copy_is_judged_only_when_whole(folder, triggers, station, suffix, full_length):
     content = cv2.imencode(suffix, wood(OAK))[1].tobytes()
-    path, watcher = folder / f"a{suffix}", DropFolder(folder, desk)
+    path, watcher = folder / f"a{suffix}", DropFolder(folder, triggers)
     path.write_bytes(content[: len(content) // 2].ljust(len(content) * full_length, b"\0"))
     drain(watcher)
     assert found(station) == []
     path.write_bytes(content)
-    drain(DropFolder(folder, desk) if full_length else watcher)
+    drain(DropFolder(folder, triggers) if full_length else watcher)
     assert found(station) == [OAK]
 
 
-def test_a_stop_between_saving_and_moving_does_not_judge_twice(folder, desk, station):
+def test_a_stop_between_saving_and_moving_does_not_judge_twice(folder, triggers, station):
     (folder / "a.jpg").write_bytes(encode_jpeg(wood(OAK)))
     (folder / "done").touch()
-    drain(DropFolder(folder, desk))
+    drain(DropFolder(folder, triggers))
     assert (folder / "a.jpg").exists()
     (folder / "done").unlink()
-    drain(DropFolder(folder, desk))
+    drain(DropFolder(folder, triggers))
     assert found(station) == [OAK]
     assert not (folder / "a.jpg").exists()
 
 
-def test_a_picture_stays_until_its_finding_is_saved(folder, desk, station, monkeypatch):
+def test_a_picture_stays_until_its_finding_is_saved(folder, triggers, station, monkeypatch):
     monkeypatch.setattr(drop, "RETRY_SECONDS", 0)
     (folder / "a.jpg").write_bytes(encode_jpeg(wood(OAK)))
-    watcher = DropFolder(folder, desk)
+    watcher = DropFolder(folder, triggers)
     with read_only(station.log):
         assert watcher.step()
     assert (folder / "a.jpg").exists()
@@ -82,6 +82,6 @@ def test_a_picture_stays_until_its_finding_is_saved(folder, desk, station, monke
 
 
 @pytest.mark.parametrize("place", [".", "..", "records/images"])
-def test_the_stations_own_files_cannot_be_the_drop_folder(desk, home, place):
+def test_the_stations_own_files_cannot_be_the_drop_folder(triggers, home, place):
     with pytest.raises(UsageError, match="folder of its own"):
-        DropFolder(home / place, desk)
+        DropFolder(home / place, triggers)

@@ -1,6 +1,6 @@
 import pytest
 
-from edge_app.bank.datasets import read_dataset
+from edge_app.datasets import read_dataset
 from edge_app.errors import UsageError
 from edge_app.imaging.load import load_image
 from edge_app.simulation import PRACTICE_SPECIES, write_sample

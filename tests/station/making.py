@@ -7,10 +7,10 @@ from functools import cache
 from msgspec.structs import replace
 
 from edge_app import simulation
-from edge_app.bank.installed import InstalledBanks
-from edge_app.bank.state import Installation
-from edge_app.recognition.finding import Declaration
+from edge_app.installed.banks import InstalledBanks
+from edge_app.installed.state import Installation
 from edge_app.records.entries import Consignment
+from edge_app.taxonomy.declared import Declaration
 
 OAK, PINE = "Quercus alba", "Pinus sylvestris"
 

@@ -2,11 +2,12 @@
 
 import pytest
 
-from edge_app.bank.practice import practice_bank_path
-from edge_app.bank.sync.status import Cause
+from edge_app.bank.archive import practice_bank_path
 from edge_app.cameras.state import CameraFault
+from edge_app.errors import Refusal
 from edge_app.imaging.load import encode_png
-from edge_app.station import Refusal, Station
+from edge_app.installed.sync.status import Cause
+from edge_app.station import Station
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, PINE, altered, install, wood
 from tests.sync.laboratory import with_other_answers

@@ -6,13 +6,14 @@ import cv2
 import pytest
 from msgspec.structs import replace
 
-from edge_app.bank.practice import practice_bank_path
+from edge_app.bank.archive import practice_bank_path
 from edge_app.config import set_setting
+from edge_app.errors import Refusal
 from edge_app.imaging.load import encode_png
 from edge_app.imaging.prepare import turned
 from edge_app.recognition.finding import Claim
 from edge_app.simulation import FIELD_WIDTH_MM
-from edge_app.station import Refusal, Station
+from edge_app.station import Station
 from tests.station.making import OAK, wood
 
 

@@ -5,10 +5,11 @@ from contextlib import closing
 import pytest
 
 from edge_app import simulation
-from edge_app.bank.datasets import read_dataset
 from edge_app.config import load_settings, set_setting
+from edge_app.datasets import read_dataset
+from edge_app.errors import Refusal
 from edge_app.imaging.load import encode_png
-from edge_app.station import Refusal, Station, status
+from edge_app.station import Station, status
 from edge_app.station.collection import place_for
 from tests.station.making import OAK
 

@@ -5,15 +5,16 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from edge_app import limits, recording
-from edge_app.bank.practice import practice_bank_path
-from edge_app.bank.store import BankStore
-from edge_app.errors import UsageError
+from edge_app import limits
+from edge_app.bank.archive import practice_bank_path
+from edge_app.errors import Refusal, UsageError
 from edge_app.imaging.load import encode_png
-from edge_app.recognition.finding import Capture, Claim, Declaration
+from edge_app.installed.store import BankStore
+from edge_app.recognition.finding import Capture, Claim
 from edge_app.records.entries import Decision
 from edge_app.records.verify import verify_log
-from edge_app.station import Refusal, Station
+from edge_app.station import Station, recording
+from edge_app.taxonomy.declared import Declaration
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, PINE, papers, read_only, wood
 

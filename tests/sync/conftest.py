@@ -6,9 +6,9 @@ import sys
 import pytest
 import typer
 
-from edge_app.bank.sync.status import read_status
 from edge_app.cli import assembly
 from edge_app.cli import main as station
+from edge_app.installed.sync.status import read_status
 from export.cli.commands import repo
 from tests.sync.laboratory import Laboratory, assert_in_use, edition
 

@@ -8,9 +8,9 @@ import signal
 import sys
 from pathlib import Path
 
-from edge_app.bank import selftest
-from edge_app.bank.sync.update import sync
 from edge_app.config import SyncSettings
+from edge_app.installed.sync.update import sync
+from edge_app.recognition import selftest
 
 WRITES = {"os.rename", "os.remove", "os.symlink", "os.mkdir", "shutil.rmtree"}
 NEEDS_SPACE = {"open", "os.symlink"}

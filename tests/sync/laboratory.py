@@ -8,11 +8,11 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import replace
 
 from edge_app.bank.bank import NewParts
-from edge_app.bank.installed import bank_to_use
-from edge_app.bank.releases import part_target
-from edge_app.bank.sync.trust import read_root, trust
-from edge_app.bank.sync.update import sync
 from edge_app.config import SyncSettings
+from edge_app.installed.banks import bank_to_use
+from edge_app.installed.releases import part_target
+from edge_app.installed.sync.trust import read_root, trust
+from edge_app.installed.sync.update import sync
 from export.repository import publishing, signing
 from export.repository.layout import Layout
 from export.repository.server import RepositoryHandler, make_server

@@ -5,10 +5,10 @@ import sys
 import pytest
 
 from edge_app.bank.archive import write_bank
-from edge_app.bank.installed import bank_to_use
-from edge_app.bank.sync.trust import fingerprint, read_root, trusted_root
 from edge_app.config import load_settings
 from edge_app.errors import BankError
+from edge_app.installed.banks import bank_to_use
+from edge_app.installed.sync.trust import fingerprint, read_root, trusted_root
 from tests.bank.making import members, write_zip
 from tests.sync.laboratory import Laboratory, assert_in_use, with_other_answers
 
@@ -123,7 +123,7 @@ def test_a_state_file_that_cannot_be_read_is_named_and_left_alone(run, lab, home
 
 
 def test_opening_the_installed_bank_imports_nothing_heavy(lab):
-    program = "import sys; from edge_app.bank.installed import bank_to_use; bank_to_use(); print(*sys.modules)"
+    program = "import sys; from edge_app.installed.banks import bank_to_use; bank_to_use(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert not {"tuf", "filelock", "urllib3", "numpy"} & set(loaded)
 

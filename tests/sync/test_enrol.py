@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from edge_app.bank import enlarging, local
 from edge_app.bank.archive import open_bank, write_bank
-from edge_app.bank.datasets import read_dataset
-from edge_app.bank.installed import InstalledBanks, bank_to_use
+from edge_app.datasets import read_dataset
+from edge_app.enrolment import local as enlarging
 from edge_app.imaging.load import encode_png
+from edge_app.installed import enrolments as local
+from edge_app.installed.banks import InstalledBanks, bank_to_use
 from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
 from edge_app.simulation import STRANGERS, draw, write_sample
@@ -140,7 +141,7 @@ def test_an_update_with_the_same_model_describes_no_image_again(lab, first, seco
     enrolled = local_species()
     lab.publish(second)
     with monkeypatch.context() as patch:
-        patch.delattr(enlarging, "describe_reference")
+        patch.delattr(enlarging, "extract_reference")
         assert lab.sync().cause is None
     assert (bank_to_use().installation.bank, local_species()) == (second.hash, enrolled)
     for kept in (InstalledBanks().folder / "described").iterdir():

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from edge_app.bank import selftest
-from edge_app.bank.installed import bank_to_use
+from edge_app.installed.banks import bank_to_use
+from edge_app.recognition import selftest
 from tests.sync import interrupting
 from tests.sync.laboratory import assert_in_use, edition
 

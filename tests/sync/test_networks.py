@@ -13,7 +13,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from edge_app.bank.sync.status import Cause
+from edge_app.installed.sync.status import Cause
 from export.repository.server import RepositoryHandler
 from tests.sync.laboratory import Laboratory, reply
 

@@ -11,9 +11,9 @@ from edge_app import limits
 from edge_app.bank import bank as bank_module
 from edge_app.bank.bank import NewParts
 from edge_app.bank.manifest import FORMAT, Part
-from edge_app.bank.releases import Channel
-from edge_app.bank.sync import causes, fetchers, update
-from edge_app.bank.sync.status import Cause
+from edge_app.installed.releases import Channel
+from edge_app.installed.sync import causes, fetchers, update
+from edge_app.installed.sync.status import Cause
 from export.repository import publishing, signing
 from tests.bank.graph_bytes import model, tensor
 from tests.sync.laboratory import (

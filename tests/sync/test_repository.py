@@ -15,7 +15,7 @@ from export.repository.history import read_channels, withdrawn_banks
 from tests.sync.laboratory import LIFE, Laboratory, assert_in_use, clock_moved, edition, with_other_answers
 
 GOOD = Accuracy(
-    method="by specimen", new_trees=True, cases=500, top1=0.95, top1_altered=0.9,
+    method="by specimen", new_trees=True, cases=500, top1=0.95, top1_augmented=0.9,
     honest_cleared=0.8, honest_accused=0.005, lie_cleared=0.005, lie_caught=0.8, stranger_named=0.05,
 )  # fmt: skip
 

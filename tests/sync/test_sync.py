@@ -3,9 +3,9 @@ import shutil
 import pytest
 from filelock import FileLock
 
-from edge_app.bank.installed import InstalledBanks, bank_to_use
-from edge_app.bank.sync.status import read_status
 from edge_app.errors import BankError
+from edge_app.installed.banks import InstalledBanks, bank_to_use
+from edge_app.installed.sync.status import read_status
 from tests.sync.laboratory import assert_in_use, edition, own_parts, reply
 
 

@@ -3,8 +3,9 @@ from itertools import product
 import pytest
 
 from edge_app.recognition.advice import ADVICE, Concern, advise
-from edge_app.recognition.finding import Advice, Claim, Declaration, Outcome
+from edge_app.recognition.finding import Advice, Claim, Outcome
 from edge_app.taxonomy import BankTaxa, Taxonomy
+from edge_app.taxonomy.declared import Declaration
 
 ELM, ASH, CEDRO, RED, WHITE = (
     *("Ulmus americana", "Fraxinus americana", "Cedrela odorata", "Quercus sect. Lobatae", "Quercus sect. Quercus"),

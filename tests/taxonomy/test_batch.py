@@ -2,7 +2,7 @@ import pytest
 
 from edge_app.cli.batch import BatchItem, read_batch
 from edge_app.errors import TableError
-from edge_app.recognition.finding import Declaration
+from edge_app.taxonomy.declared import Declaration
 
 
 @pytest.fixture

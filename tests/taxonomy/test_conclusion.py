@@ -1,16 +1,16 @@
 from types import SimpleNamespace
 
 from edge_app.recognition.conclusion import conclude
-from edge_app.recognition.finding import Declaration
 from edge_app.taxonomy import BankTaxa, Taxonomy
-from tests.recognition.test_verdict import verdict
+from edge_app.taxonomy.declared import Declaration
+from tests.recognition.test_posterior import posterior
 
 BANK = BankTaxa(Taxonomy.shipped(), ("Ulmus americana", "Ulmus rubra", "Ulmus glabra"))
 SPECIES = [SimpleNamespace(label=label, specimens=5, local=False) for label in BANK.labels]
 
 
 def said(scores, name, **evidence):
-    finding = conclude(BANK, SPECIES, verdict(scores, **evidence), BANK.resolve(Declaration((name,))))
+    finding = conclude(BANK, SPECIES, posterior(scores, **evidence), BANK.resolve(Declaration((name,))))
     return finding.claim, [str(message) for message in (finding.reason, *finding.notes)]
 
 
@@ -32,4 +32,4 @@ def test_a_sure_genus_is_not_given_as_the_reason_against_one_of_its_species():
 
 
 def test_the_reason_for_referring_a_strange_picture_says_what_to_check():
-    assert "check the camera" in said([9, -9, -9], "Ulmus glabra", strangeness=9)[1][0]
+    assert "check the camera" in said([9, -9, -9], "Ulmus glabra", ood_score=9)[1][0]

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from edge_app.bank.datasets import read_dataset
+from edge_app.datasets import read_dataset
 from edge_app.errors import TableError, UsageError
 
 

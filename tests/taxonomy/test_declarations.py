@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from edge_app import limits
 from edge_app.errors import UsageError
-from edge_app.recognition.finding import Declaration
 from edge_app.taxonomy import BankTaxa, Taxonomy
+from edge_app.taxonomy.declared import Declaration
 from edge_app.taxonomy.forms import Form
 
 TAXONOMY = Taxonomy.shipped()

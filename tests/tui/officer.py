@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from textual.events import Key
 
 from edge_app.tui.app import ConsoleApp
-from edge_app.tui.launch import hands_for
+from edge_app.tui.launch import stage_for
 from edge_app.tui.terminal import Terminal
 
 PATIENCE_SECONDS = 30
@@ -88,8 +88,8 @@ class Officer:
 
 
 @asynccontextmanager
-async def console(station, *, size=(80, 24), terminal=None, hands=None):
-    app = ConsoleApp(station, terminal or Terminal(), hands or hands_for(station))
+async def console(station, *, size=(80, 24), terminal=None, stage=None):
+    app = ConsoleApp(station, terminal or Terminal(), stage or stage_for(station))
     async with app.run_test(size=size) as pilot:
         officer = Officer(pilot)
         await officer.settle()

@@ -25,7 +25,7 @@ def test_without_a_terminal_it_prints_the_findings_and_keeps_nothing(home, tmp_p
 
 async def test_the_tutor_leads_through_all_three(station):
     endings = ["MATCHES THE PAPERS", "DOES NOT MATCH THE PAPERS", "Unknown wood"]
-    async with console(station, hands=Tutor(station.driver)) as officer:
+    async with console(station, stage=Tutor(station.driver)) as officer:
         for lesson, ending in zip(LESSONS, endings, strict=True):
             await officer.sees(str(lesson.title))
             await officer.press("enter", "f2")

@@ -7,8 +7,8 @@ from textual.events import Paste
 from textual_image.widget import SixelImage, TGPImage
 
 from edge_app.locale import LANGUAGES, _, set_language
-from edge_app.recognition.finding import Declaration
 from edge_app.records.entries import Consignment, Decision
+from edge_app.taxonomy.declared import Declaration
 from edge_app.tui import words
 from edge_app.tui.terminal import Colours, Terminal
 from edge_app.tui.widgets.lettering import lettering
@@ -99,7 +99,7 @@ def test_a_picture_keeps_its_shape_its_hue_and_which_way_is_up():
 
 async def test_the_preview_waits_for_a_slow_terminal(station):
     async with at_work(station) as officer:
-        link, picture = officer.app.link, officer.app.screen.viewfinder.picture
+        link, picture = officer.app.connection, officer.app.screen.viewfinder.picture
         await officer.sees("The picture is good")
         link.answered()
         await officer.until(lambda: link.behind)

@@ -1,6 +1,6 @@
-from edge_app.recognition.finding import Declaration
 from edge_app.records.entries import Consignment, Decision, Specimen
 from edge_app.records.history import PAGE
+from edge_app.taxonomy.declared import Declaration
 from tests.station.making import papers
 from tests.tui.officer import OAK, PINE, at_work
 

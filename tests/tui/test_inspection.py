@@ -2,10 +2,11 @@
 
 import threading
 
-from edge_app.recognition.finding import Advice, Claim, Declaration
+from edge_app.recognition.finding import Advice, Claim
 from edge_app.records.entries import Consignment, Decision, Shift
 from edge_app.station import Station
-from edge_app.tui.practice import Hands
+from edge_app.taxonomy.declared import Declaration
+from edge_app.tui.stage import Stage
 from tests.station.making import papers, read_only
 from tests.tui.officer import MAHOGANY, OAK, PINE, STRANGER, at_work, console
 
@@ -116,7 +117,7 @@ async def test_the_open_consignment_is_resumed_with_its_count(brisk):
 async def test_a_shift_that_runs_out_is_confirmed_again(station, monkeypatch):
     async with at_work(station) as officer:
         with monkeypatch.context() as later:
-            later.setattr("edge_app.station.standing.shift_is_over", lambda _shift: True)
+            later.setattr("edge_app.station.log_state.shift_is_over", lambda _shift: True)
             await officer.sees("Start of shift", "Ana Silva")
         await officer.fill("Rui Costa")
         await officer.press("f2")
@@ -128,7 +129,7 @@ async def test_automatic_capture_leaves_an_all_clear_and_stops_at_a_warning(stat
     monkeypatch.setattr("edge_app.tui.screens.finding.PASSING_SECONDS", 0)
     station.open_consignment(papers("Picea abies"))
     station.driver.place("Picea abies")
-    async with at_work(station, hands=Hands()) as officer:
+    async with at_work(station, stage=Stage()) as officer:
         await officer.press("t")
         await officer.sees("NEW BOARD", "Last finding")
         station.driver.place(MAHOGANY)

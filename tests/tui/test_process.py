@@ -60,7 +60,10 @@ def test_a_dropped_link_ends_the_console_and_frees_the_camera():
 
 def test_so_does_a_link_that_only_falls_silent_and_the_demo_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    with running("demo", prelude="import edge_app.tui.link as link; link.STALL_SECONDS = 1") as (process, terminal):
+    with running("demo", prelude="from edge_app.tui import connection; connection.STALL_SECONDS = 1") as (
+        process,
+        terminal,
+    ):
         read_until(terminal, WHERE_IS_THE_CURSOR)
         assert list(tmp_path.glob("endgrain-demo-*"))
         terminal.write(b"\x1b[1;1R")  # its first answer and its last

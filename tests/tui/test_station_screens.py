@@ -3,11 +3,11 @@
 import pytest
 
 from edge_app import simulation
-from edge_app.bank.datasets import read_dataset
-from edge_app.bank.practice import practice_bank_path
-from edge_app.bank.sync.trust import fingerprint, read_root, trusted_root
+from edge_app.bank.archive import practice_bank_path
 from edge_app.config import load_settings, set_setting
+from edge_app.datasets import read_dataset
 from edge_app.imaging.load import encode_png
+from edge_app.installed.sync.trust import fingerprint, read_root, trusted_root
 from edge_app.recognition.finding import Claim
 from edge_app.station import Station
 from tests.station.making import install, papers, wood

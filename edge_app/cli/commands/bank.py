@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge_app.cli.assembly import say
 from edge_app.errors import BankError, UsageError
+from edge_app.text import say
 
 if TYPE_CHECKING:
-    from edge_app.bank.state import State
+    from edge_app.installed.state import State
 
 app = typer.Typer(name="bank", help="See, install and roll back this station's banks.", no_args_is_help=True)
 
@@ -17,8 +17,8 @@ app = typer.Typer(name="bank", help="See, install and roll back this station's b
 @app.command("list")
 def list_banks() -> None:
     """List the banks that have been installed, newest first. A star marks the one in use."""
-    from edge_app.bank.installed import InstalledBanks
-    from edge_app.cli.bank_text import origin
+    from edge_app.installed.banks import InstalledBanks
+    from edge_app.presentation.banks import origin
 
     banks = InstalledBanks()
     state = banks.state()
@@ -44,9 +44,9 @@ def info(
     species: Annotated[bool, typer.Option("--species", help="List its species too.")] = False,
 ) -> None:
     """Describe a bank: what it knows, how well, where it came from, its age and the last sync."""
-    from edge_app.bank.installed import InstalledBanks, bank_to_use
-    from edge_app.bank.sync.status import read_status
-    from edge_app.cli import bank_text
+    from edge_app.installed.banks import InstalledBanks, bank_to_use
+    from edge_app.installed.sync.status import read_status
+    from edge_app.presentation import banks as bank_text
 
     banks = InstalledBanks()
     if bank and (Path(bank).exists() or not bank.isalnum()):
@@ -76,7 +76,7 @@ def install(
 ) -> None:
     """Install a bank from a file. It carries no signature, and every finding made with it says so."""
     from edge_app.bank.archive import open_bank
-    from edge_app.bank.installed import InstalledBanks
+    from edge_app.installed.banks import InstalledBanks
 
     if file.is_dir():
         raise UsageError(f"{file} is a folder: install from a repository with `endgrain sync {file}`")
@@ -94,13 +94,13 @@ def rollback(
     bank: Annotated[str | None, typer.Argument(help="The start of a hash. Default: the bank before this one.")] = None,
 ) -> None:
     """Return to an earlier bank, until the laboratory publishes a newer release."""
-    from edge_app.bank.installed import InstalledBanks
+    from edge_app.installed.banks import InstalledBanks
 
     _show_swap(InstalledBanks().rollback(bank))
 
 
 def _show_swap(state: "State") -> None:
-    from edge_app.cli.bank_text import left_out, origin
+    from edge_app.presentation.banks import left_out, origin
 
     if state.current:
         say(f"Now using bank {state.current.bank[:12]} ({origin(state.current)}).")

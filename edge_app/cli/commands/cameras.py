@@ -2,7 +2,7 @@
 
 import typer
 
-from edge_app.cli.assembly import say
+from edge_app.text import say
 
 app = typer.Typer()
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.assembly import say
+from edge_app.text import say
 
 app = typer.Typer()
 

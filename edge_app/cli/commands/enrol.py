@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge_app.cli.assembly import say, warn
 from edge_app.errors import ImageError, UsageError
-from edge_app.text import printable
+from edge_app.text import printable, say, warn
 
 if TYPE_CHECKING:
-    from edge_app.bank.datasets import Dataset
+    from edge_app.datasets import Dataset
 
 app = typer.Typer()
 
@@ -36,8 +35,8 @@ def enrol(
     undo: Annotated[int | None, typer.Option(metavar="NUMBER", help="Take this enrolment out again.")] = None,
 ) -> None:
     """Add reference images to the bank. They survive updates, and findings that rest on them say so."""
-    from edge_app.bank.installed import InstalledBanks, bank_to_use
-    from edge_app.cli.bank_text import enrolment_line
+    from edge_app.installed.banks import InstalledBanks, bank_to_use
+    from edge_app.presentation.banks import enrolment_line
 
     if [bool(paths), list_all, undo is not None].count(True) != 1:
         raise UsageError("give one of: a data set, --species NAME with image files, --list, or --undo NUMBER")
@@ -49,9 +48,9 @@ def enrol(
         say("\n".join(map(enrolment_line, InstalledBanks().state().enrolments)) or "Nothing has been enrolled here.")
         return
 
-    from edge_app.bank import local
     from edge_app.bank.archive import write_bank
-    from edge_app.bank.selftest import self_test
+    from edge_app.installed import enrolments as local
+    from edge_app.recognition.selftest import self_test
 
     if not paths:
         say(enrolment_line(local.undo(undo)))
@@ -90,7 +89,8 @@ def enrol(
 
 
 def _dataset(paths: list[Path], species: str | None, specimen: str | None) -> "Dataset":
-    from edge_app.bank.datasets import IMAGE_SUFFIXES, Dataset, Reference, read_dataset
+    from edge_app.datasets import Dataset, Reference, read_dataset
+    from edge_app.imaging.load import IMAGE_SUFFIXES
 
     if species is not None:
         return Dataset(

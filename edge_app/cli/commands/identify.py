@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.assembly import say
 from edge_app.errors import UsageError
+from edge_app.text import say
 
 app = typer.Typer()
 
@@ -33,10 +33,11 @@ def identify(
     if field_width is not None and not 0 < field_width < float("inf"):
         raise UsageError("--field-width must be a number of millimetres above zero")
 
-    from edge_app.bank.installed import bank_to_use
     from edge_app.cli.batch import BatchItem, read_batch
     from edge_app.cli.identifying import FileJudge, finding_lines
-    from edge_app.recognition.finding import Declaration, Outcome
+    from edge_app.installed.banks import bank_to_use
+    from edge_app.recognition.finding import Outcome
+    from edge_app.taxonomy.declared import Declaration
 
     usual = Declaration(tuple(declared or ()), tuple(origin or ()), form)
     groups = [tuple(images)] if images and one_specimen else [(image,) for image in images or ()]

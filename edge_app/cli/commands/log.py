@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from edge_app.cli.assembly import say, warn
 from edge_app.errors import LogError, UsageError
+from edge_app.text import say, warn
 
 if TYPE_CHECKING:
     from edge_app.records.backup import Copied
@@ -48,7 +48,7 @@ def list_specimens(
     keys: Keys = None,
 ) -> None:
     """List specimens and their findings, newest first."""
-    from edge_app.records import wording
+    from edge_app.presentation import records as wording
     from edge_app.records.opening import open_history
     from edge_app.records.selection import make_query
 
@@ -74,7 +74,7 @@ def show(
     keys: Keys = None,
 ) -> None:
     """Show an entry as it was written, with what it belongs to and all that belongs to it."""
-    from edge_app.records import wording
+    from edge_app.presentation import records as wording
     from edge_app.records.entries import Correction
     from edge_app.records.opening import open_history
 
@@ -102,7 +102,7 @@ def export(
     ] = False,
 ) -> None:
     """Write records to a spreadsheet, JSON Lines or an evidence bundle."""
-    from edge_app.records.exporting import export_records
+    from edge_app.presentation.exporting import export_records
     from edge_app.records.opening import open_log
     from edge_app.records.selection import make_query
 
@@ -125,8 +125,8 @@ def report(
 ) -> None:
     """Write a printable report of a consignment."""
     from edge_app.files import write_durably
+    from edge_app.presentation.report import consignment_report
     from edge_app.records.opening import bank_finder, open_history
-    from edge_app.records.report import consignment_report
     from edge_app.records.selection import find_consignment
 
     if output and output.suffix.lower() not in (".html", ".htm"):
@@ -153,15 +153,15 @@ def verify(
     from edge_app.records.keys import fingerprint
     from edge_app.records.opening import verify_records
 
-    verdict = verify_records(copy, keys, head or [])
-    for note in verdict.notes:
+    verification = verify_records(copy, keys, head or [])
+    for note in verification.notes:
         say(note)
-    _fail_on(verdict.faults)
-    say(f"Verified {verdict.entries} entries and {verdict.images} images.")
-    if verdict.archived:
-        say(f"The images of {verdict.archived} captures are archived, and were not checked here.")
-    if verdict.entries:
-        say(f"Signed by {', '.join(map(fingerprint, sorted(verdict.keys)))}\nLast entry {verdict.head}")
+    _fail_on(verification.faults)
+    say(f"Verified {verification.entries} entries and {verification.images} images.")
+    if verification.archived:
+        say(f"The images of {verification.archived} captures are archived, and were not checked here.")
+    if verification.entries:
+        say(f"Signed by {', '.join(map(fingerprint, sorted(verification.keys)))}\nLast entry {verification.head}")
 
 
 @app.command()
@@ -172,10 +172,10 @@ def replay(
     bank: BankFile = None,
 ) -> None:
     """Work a finding out again from its stored pictures and bank, and compare."""
+    from edge_app.presentation.records import describe
     from edge_app.recognition.recogniser import Recogniser
-    from edge_app.records import replay as replaying
     from edge_app.records.opening import bank_finder, open_history
-    from edge_app.records.wording import describe
+    from edge_app.station import replay as replaying
 
     with open_history(source, keys) as history:
         record = replaying.judgement_at(history, entry)
@@ -212,8 +212,8 @@ def backup(
     if_set: Annotated[bool, typer.Option("--if-set", help="For a timer: having no folder set is no failure.")] = False,
 ) -> None:
     """Copy new entries, images, banks and enrolments to another disk."""
-    from edge_app.bank.installed import InstalledBanks
     from edge_app.config import load_settings, settings_path
+    from edge_app.installed.banks import InstalledBanks
     from edge_app.records.backup import back_up, require_other_disk
     from edge_app.records.opening import open_log
 
@@ -238,7 +238,7 @@ def archive(
     ] = 0,
 ) -> None:
     """Copy the records to a drive, read them back, then free the space that their images take here."""
-    from edge_app.bank.installed import InstalledBanks
+    from edge_app.installed.banks import InstalledBanks
     from edge_app.limits import MEGABYTE
     from edge_app.records import backup
     from edge_app.records.opening import open_log
@@ -260,7 +260,7 @@ def restore(
     ] = False,
 ) -> None:
     """Fill a new station's empty log from a backup. Without --key, the backup's own key is believed."""
-    from edge_app.bank.installed import InstalledBanks
+    from edge_app.installed.banks import InstalledBanks
     from edge_app.records import backup
     from edge_app.records.copies import Copy
     from edge_app.records.keys import fingerprint, read_public_keys
@@ -269,10 +269,12 @@ def restore(
     copy = Copy(folder)
     with open_log() as log:
         trusted = read_public_keys(keys) if keys else {copy.index.key}
-        verdict = backup.restore(log, InstalledBanks(), copy, trusted, despite_faults=despite_faults)
-        say(f"Restored {verdict.entries} entries of {copy.index.station}, signed by {fingerprint(copy.index.key)}.")
+        verification = backup.restore(log, InstalledBanks(), copy, trusted, despite_faults=despite_faults)
+        say(
+            f"Restored {verification.entries} entries of {copy.index.station}, signed by {fingerprint(copy.index.key)}."
+        )
         say(f"This station signs as {fingerprint(log.key.public)}: give the laboratory its key (endgrain log key).")
-    _fail_on(verdict.faults)
+    _fail_on(verification.faults)
 
 
 def _tell(copied: "Copied") -> None:

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.assembly import say
 from edge_app.errors import SyncError, UsageError
+from edge_app.text import say
 
 app = typer.Typer()
 
@@ -30,10 +30,10 @@ def sync(
     """Fetch, check and install the newest bank. Whatever goes wrong, the bank in use stays."""
     from msgspec.structs import replace
 
-    from edge_app.bank.releases import channel_target
-    from edge_app.bank.sync import update
-    from edge_app.bank.sync.fetchers import is_url
     from edge_app.config import load_settings, set_setting
+    from edge_app.installed.releases import channel_target
+    from edge_app.installed.sync import update
+    from edge_app.installed.sync.fetchers import is_url
 
     if not trust and (fingerprint is not None or replace_trust):
         raise UsageError("--fingerprint and --replace-trust go with --trust ROOT_FILE")
@@ -61,7 +61,7 @@ def sync(
 
 
 def _trust(path: Path, expected: str | None, replace_trust: bool) -> None:
-    from edge_app.bank.sync.trust import fingerprint, read_root, trust, trusted_root
+    from edge_app.installed.sync.trust import fingerprint, read_root, trust, trusted_root
 
     root = read_root(path)
     found = fingerprint(root)
@@ -88,8 +88,8 @@ def _show_progress(done: int, needed: int) -> None:
 
 
 def _show_left_out() -> None:
-    from edge_app.bank.installed import InstalledBanks
-    from edge_app.cli.bank_text import left_out
+    from edge_app.installed.banks import InstalledBanks
+    from edge_app.presentation.banks import left_out
 
     for line in left_out(InstalledBanks().state()):
         say(line)

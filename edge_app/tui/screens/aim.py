@@ -15,7 +15,7 @@ from edge_app.tui.look import CAUTION, STRONG, facts, lines
 from edge_app.tui.page import Page
 from edge_app.tui.screens.check import CheckScreen
 from edge_app.tui.screens.consignment import ConsignmentForm
-from edge_app.tui.screens.finding import FindingScreen, Judged, Next
+from edge_app.tui.screens.finding import FindingScreen, JudgedBoard, Next
 from edge_app.tui.screens.history import HistoryScreen
 from edge_app.tui.screens.menu import MenuScreen
 from edge_app.tui.screens.setup import SetupScreen
@@ -28,7 +28,7 @@ class AimScreen(CameraPage[None]):
     def __init__(self) -> None:
         super().__init__()
         self.finding = FindingScreen()
-        self.last: Judged | None = None
+        self.last: JudgedBoard | None = None
         self.same_board = False
         """The next capture is another spot of the last board."""
         self.automatic = False
@@ -92,7 +92,7 @@ class AimScreen(CameraPage[None]):
         if (shown := (status.consignment, status.shift, status.shift_due, status.problems)) != self._shown:
             self._shown = shown
             self.refresh_panel()
-        if self.busy or not self._begun or self.shell.hands.lead(self):
+        if self.busy or not self._begun or self.shell.stage.lead(self):
             return
         if status.shift_due and status.bank_fits and self._shift_offered != _shift_state(status):
             self._offer_shift()
@@ -102,8 +102,8 @@ class AimScreen(CameraPage[None]):
     def capture(self) -> None:
         same_board = self.same_board
 
-        def judge() -> Judged:
-            return Judged.of(self.station.capture(another_spot=same_board), self.station.log)
+        def judge() -> JudgedBoard:
+            return JudgedBoard.of(self.station.capture(another_spot=same_board), self.station.log)
 
         self.attempt(judge, self._judged)
         self.viewfinder.show_hint(_("Identifying…"), STRONG)
@@ -119,7 +119,7 @@ class AimScreen(CameraPage[None]):
             await self.app.pop_screen()
         self._begun = True
         status = self.station.status()
-        if self.shell.hands.lead(self):
+        if self.shell.stage.lead(self):
             self._shift_offered = _shift_state(status)
         elif status.consignment:  # If its shift has run out, `tick` asks for the officer.
             opened = words.dated(status.consignment.time)
@@ -137,27 +137,27 @@ class AimScreen(CameraPage[None]):
         self._shift_offered = _shift_state(self.station.status())
         self.app.push_screen(ShiftForm(), offer_check)
 
-    def _judged(self, judged: Judged) -> None:
+    def _judged(self, judged: JudgedBoard) -> None:
         self.last, self.same_board, self._moved_on = judged, False, False
         self._show(judged, automatic=self.automatic)
 
-    def _recall(self, last: Judged) -> None:
+    def _recall(self, last: JudgedBoard) -> None:
         """Its decision or its papers may have been corrected since."""
-        self.attempt(lambda: Judged.of(last.inspection, self.station.log), self._show)
+        self.attempt(lambda: JudgedBoard.of(last.inspection, self.station.log), self._show)
 
-    def _show(self, judged: Judged, *, automatic: bool = False) -> None:
+    def _show(self, judged: JudgedBoard, *, automatic: bool = False) -> None:
         self.finding.show(judged, automatic=automatic)
         self.app.push_screen(self.finding, self._go_on)
 
     def _go_on(self, step: Next | None) -> None:
         self.same_board = step is Next.SPOT
         if step is Next.SPOT:
-            self.shell.hands.another_spot()
+            self.shell.stage.another_spot()
         elif step is Next.END:
             self._summarise()
         elif not self._moved_on:
             self._moved_on = True
-            self.shell.hands.next_board()
+            self.shell.stage.next_board()
         self.refresh_panel()
         self.refresh_frame()
 

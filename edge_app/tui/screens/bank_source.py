@@ -7,21 +7,20 @@ from typing import TYPE_CHECKING
 from rich.console import RenderableType
 
 from edge_app.config import load_settings, set_setting
-from edge_app.errors import UsageError
+from edge_app.errors import Refusal, UsageError
 from edge_app.locale import _
-from edge_app.station import Refusal
 from edge_app.text import Message
-from edge_app.tui.form import Form
+from edge_app.tui.form import FormPage
 from edge_app.tui.look import STRONG, lines
 from edge_app.tui.text_page import TextPage
-from edge_app.tui.widgets.fields import Field, Row
+from edge_app.tui.widgets.fields import Field, FormRow
 from edge_app.tui.widgets.keybar import Key
 
 if TYPE_CHECKING:
     from tuf.api.metadata import Metadata, Root  # type: ignore[attr-defined]
 
 
-class BankSourceForm(Form[bool]):
+class BankSourceForm(FormPage[bool]):
     def heading(self) -> str:
         return _("Source of banks")
 
@@ -31,22 +30,22 @@ class BankSourceForm(Form[bool]):
     def verb(self) -> str:
         return _("Sync now")
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FormRow]:
         try:
             source = load_settings().sync.source
         except UsageError:  # Saving will say what is wrong with the file.
             source = None
         self._source, self._root = Field(source or ""), Field()
         return [
-            Row(_("Address or folder"), self._source, "https://banks.example.org/endgrain · /media/usb/banks"),
-            Row(_("Root file"), self._root, _("The full path of the file. Needed only the first time.")),
+            FormRow(_("Address or folder"), self._source, "https://banks.example.org/endgrain · /media/usb/banks"),
+            FormRow(_("Root file"), self._root, _("The full path of the file. Needed only the first time.")),
         ]
 
     def submit(self) -> None:
         self.attempt(self._root_to_confirm, self._confirm)
 
     def _root_to_confirm(self) -> "tuple[Metadata[Root], str] | None":
-        from edge_app.bank.sync import trust  # python-tuf is slow to import
+        from edge_app.installed.sync import trust  # python-tuf is slow to import
 
         if not self._source.entered:
             raise Refusal(Message("Give the address or folder of the laboratory's banks."))
@@ -67,7 +66,7 @@ class BankSourceForm(Form[bool]):
             self.app.push_screen(FingerprintScreen(new[1]), lambda same: self._start(new[0]) if same else None)
 
     def _start(self, root: "Metadata[Root] | None") -> None:
-        from edge_app.bank.sync.trust import trust
+        from edge_app.installed.sync.trust import trust
 
         source = self._source.entered
 

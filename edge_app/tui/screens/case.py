@@ -7,15 +7,16 @@ from rich.text import Text
 
 from edge_app.arrays import Image
 from edge_app.bank.bank import Bank
-from edge_app.bank.store import BankStore
 from edge_app.errors import EndgrainError
+from edge_app.installed.store import BankStore
 from edge_app.locale import _
 from edge_app.records.cases import Case
 from edge_app.tui import words
 from edge_app.tui.board_page import BoardPage
+from edge_app.tui.form import FormPage
 from edge_app.tui.look import CAUTION, text
-from edge_app.tui.screens.remark import RemarkForm
 from edge_app.tui.screens.summary import SummaryScreen
+from edge_app.tui.widgets.fields import Field, FormRow
 from edge_app.tui.widgets.keybar import Key
 
 
@@ -65,3 +66,23 @@ class CaseScreen(BoardPage[None]):
             with suppress(EndgrainError):
                 bank = BankStore().get(judgement.entry.finding.bank)
         return image, bank
+
+
+class RemarkForm(FormPage[bool]):
+    def __init__(self, entry: int) -> None:
+        super().__init__()
+        self._entry = entry
+
+    def heading(self) -> str:
+        return _("Correct the record")
+
+    def introduction(self) -> str:
+        return _("Say what was wrong, such as a picture of the wrong board. The finding stays, with this beside it.")
+
+    def rows(self) -> list[FormRow]:
+        self._reason = Field()
+        return [FormRow(_("Correction"), self._reason)]
+
+    def submit(self) -> None:
+        reason = self._reason.entered
+        self.save(lambda: self.station.correct(self._entry, reason))

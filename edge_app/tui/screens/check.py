@@ -3,14 +3,15 @@
 from rich.console import RenderableType
 from textual.app import ComposeResult
 
+from edge_app.errors import Refusal
 from edge_app.locale import _
-from edge_app.station import CheckResult, Refusal
+from edge_app.station import CheckResult
 from edge_app.tui import words
 from edge_app.tui.camera_page import CameraPage
-from edge_app.tui.form import Form
+from edge_app.tui.form import FormPage
 from edge_app.tui.look import BAD, CAUTION, STRONG, lines
 from edge_app.tui.widgets.banner import Banner
-from edge_app.tui.widgets.fields import NameField, Row
+from edge_app.tui.widgets.fields import FormRow, NameField
 from edge_app.tui.widgets.keybar import Key
 
 
@@ -20,7 +21,7 @@ class CheckScreen(CameraPage[None]):
 
     def on_mount(self) -> None:
         last = self.station.status().check
-        self._use(last.entry.block if last else self.shell.hands.known_block)
+        self._use(last.entry.block if last else self.shell.stage.known_block)
 
     def heading(self) -> str:
         return _("Check on a known block")
@@ -54,14 +55,14 @@ class CheckScreen(CameraPage[None]):
     def _use(self, block: str | None) -> None:
         if block:
             self._block = block
-            self.shell.hands.place(block)
+            self.shell.stage.place(block)
         self._forget_result()
 
     def failed(self, error: Exception) -> None:
         if not isinstance(error, Refusal):
             return super().failed(error)
         self._request = _(error.message)  # Usually for another picture, which is the next task and no fault.
-        self.shell.hands.another_spot()
+        self.shell.stage.another_spot()
         return self.refresh_panel()
 
     def _forget_result(self) -> None:
@@ -82,11 +83,11 @@ class CheckScreen(CameraPage[None]):
             self.say(_(result.not_saved), BAD)
 
     def _leave(self) -> None:
-        self.shell.hands.restore()
+        self.shell.stage.restore()
         self.dismiss()
 
 
-class BlockForm(Form[str]):
+class BlockForm(FormPage[str]):
     def __init__(self, block: str) -> None:
         super().__init__()
         self._block = block
@@ -97,9 +98,9 @@ class BlockForm(Form[str]):
     def introduction(self) -> str:
         return _("Keep one block of a species that is in the bank, with a clean cut, beside the station.")
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FormRow]:
         self._species = NameField(self._block, self._in_bank)
-        return [Row(_("Species"), self._species)]
+        return [FormRow(_("Species"), self._species)]
 
     def _in_bank(self, typed: str) -> list[str]:
         taxa = self.station.taxa

@@ -2,16 +2,17 @@
 
 from rich.console import RenderableType
 
-from edge_app.bank.datasets import read_dataset
+from edge_app.datasets import read_dataset
+from edge_app.errors import Refusal
 from edge_app.locale import _
-from edge_app.station import Collected, Refusal
+from edge_app.station import Collected
 from edge_app.station.collection import place_for
 from edge_app.text import Message
 from edge_app.tui import words
 from edge_app.tui.camera_page import CameraPage
-from edge_app.tui.form import Form
+from edge_app.tui.form import FormPage
 from edge_app.tui.look import GOOD, STRONG, lines
-from edge_app.tui.widgets.fields import Field, NameField, Row
+from edge_app.tui.widgets.fields import Field, FormRow, NameField
 from edge_app.tui.widgets.keybar import Key
 
 
@@ -52,7 +53,7 @@ class CollectScreen(CameraPage[None]):
     def _use(self, tree: tuple[str, str] | None) -> None:
         if tree:
             (self._species, self._tree), self._collected = tree, None
-            self.shell.hands.place(self._species)
+            self.shell.stage.place(self._species)
             self.refresh_panel()
         elif not self._tree:
             self._leave()
@@ -62,7 +63,7 @@ class CollectScreen(CameraPage[None]):
 
     def _show(self, collected: Collected) -> None:
         self._collected = collected
-        self.shell.hands.another_spot()
+        self.shell.stage.another_spot()
         self.refresh_panel()
         self.say(_("Saved in {path}", path=collected.dataset), GOOD)
 
@@ -76,11 +77,11 @@ class CollectScreen(CameraPage[None]):
             self.app.push_screen(EnrolForm(self._collected, words.joined(self._species, self._tree)), enrolled)
 
     def _leave(self) -> None:
-        self.shell.hands.restore()
+        self.shell.stage.restore()
         self.dismiss()
 
 
-class EnrolForm(Form[int]):
+class EnrolForm(FormPage[int]):
     """Only the tree just photographed: the folder may hold others that nobody present can vouch for."""
 
     def __init__(self, collected: Collected, tree: str) -> None:
@@ -98,16 +99,16 @@ class EnrolForm(Form[int]):
     def verb(self) -> str:
         return _("Add to the bank")
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FormRow]:
         self._by = Field()
-        return [Row(_("Vouched for by"), self._by)]
+        return [FormRow(_("Vouched for by"), self._by)]
 
     def submit(self) -> None:
         by = self._by.entered
         self.attempt(lambda: self._enrol(by), self.dismiss, _("Writing…"))
 
     def _enrol(self, by: str) -> int:
-        from edge_app.bank.local import enrol
+        from edge_app.installed.enrolments import enrol
 
         if not by:
             raise Refusal(Message("Give the name of whoever vouches for the species."))
@@ -117,7 +118,7 @@ class EnrolForm(Form[int]):
         return enrolment.number
 
 
-class TreeForm(Form[tuple[str, str]]):
+class TreeForm(FormPage[tuple[str, str]]):
     def __init__(self, species: str) -> None:
         super().__init__()
         self._last_species = species
@@ -131,11 +132,11 @@ class TreeForm(Form[tuple[str, str]]):
     def verb(self) -> str:
         return _("Start")
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FormRow]:
         self._species, self._tree = NameField(self._last_species, self.station.taxa.complete), Field()
         return [
-            Row(_("Species"), self._species),
-            Row(_("Specimen number"), self._tree, _("One number for each tree. Type or scan it.")),
+            FormRow(_("Species"), self._species),
+            FormRow(_("Specimen number"), self._tree, _("One number for each tree. Type or scan it.")),
         ]
 
     def submit(self) -> None:

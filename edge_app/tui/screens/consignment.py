@@ -6,17 +6,17 @@ from msgspec.structs import replace
 
 from edge_app.errors import UsageError
 from edge_app.locale import _, language
-from edge_app.recognition.finding import Declaration
 from edge_app.records.entries import Consignment
+from edge_app.taxonomy.declared import Declaration
 from edge_app.taxonomy.forms import FORM_NAMES
 from edge_app.taxonomy.origins import countries
 from edge_app.taxonomy.spelling import fold
 from edge_app.tui import words
-from edge_app.tui.form import Form
-from edge_app.tui.widgets.fields import Choice, Field, NameField, Row
+from edge_app.tui.form import FormPage
+from edge_app.tui.widgets.fields import Choice, Field, FormRow, NameField
 
 
-class ConsignmentForm(Form[bool]):
+class ConsignmentForm(FormPage[bool]):
     """Opens a consignment or, given the entry that is being `corrected`, corrects its papers."""
 
     def __init__(self, papers: Consignment | None = None, corrected: int | None = None) -> None:
@@ -32,7 +32,7 @@ class ConsignmentForm(Form[bool]):
     def verb(self) -> str:
         return _("Save") if self._corrected else _("Start")
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FormRow]:
         papers, declared = self._papers, self._papers.declaration
         forms = {"": _("not stated")} | {form: words.form(form) for form in (*FORM_NAMES, declared.form) if form}
         self._reference, self._container = Field(papers.reference), Field(papers.container)
@@ -41,13 +41,13 @@ class ConsignmentForm(Form[bool]):
         self._form = Choice(forms, str(declared.form or ""))
         self._permit, self._importer, self._reason = Field(papers.permit), Field(papers.importer), Field()
         return [
-            Row(_("Reference"), self._reference, _("The bill of lading or the declaration's number.")),
-            Row(_("Container"), self._container),
-            Row(_("Declared wood"), self._names, _("Species, genus or trade name. Put ; between several.")),
-            Row(_("Origin"), self._origins, _("The country of harvest. Put ; between several.")),
-            Row(_("Product form"), self._form, _("Choose with the left and right arrows.")),
-            Row(_("Permit"), self._permit, _("The CITES permit's number, if there is one.")),
-            Row(_("Importer"), self._importer),
+            FormRow(_("Reference"), self._reference, _("The bill of lading or the declaration's number.")),
+            FormRow(_("Container"), self._container),
+            FormRow(_("Declared wood"), self._names, _("Species, genus or trade name. Put ; between several.")),
+            FormRow(_("Origin"), self._origins, _("The country of harvest. Put ; between several.")),
+            FormRow(_("Product form"), self._form, _("Choose with the left and right arrows.")),
+            FormRow(_("Permit"), self._permit, _("The CITES permit's number, if there is one.")),
+            FormRow(_("Importer"), self._importer),
             *([self.reason_row(self._reason)] if self._corrected else []),
         ]
 

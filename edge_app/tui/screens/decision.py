@@ -4,12 +4,12 @@ from edge_app.locale import _
 from edge_app.records.cases import Case
 from edge_app.records.entries import Decision
 from edge_app.tui import words
-from edge_app.tui.form import Form
+from edge_app.tui.form import FormPage
 from edge_app.tui.look import BAD
-from edge_app.tui.widgets.fields import Choice, Field, Row
+from edge_app.tui.widgets.fields import Choice, Field, FormRow
 
 
-class DecisionForm(Form[bool]):
+class DecisionForm(FormPage[bool]):
     def __init__(self, case: Case, board: str) -> None:
         super().__init__()
         self._case, self._board = case, board
@@ -22,15 +22,15 @@ class DecisionForm(Form[bool]):
         advice = words.joined(_(words.ADVICE[finding.advice].words), words.outcome(finding)) if finding else ""
         return _("The station advises: {advice}. The decision is yours.", advice=advice)
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FormRow]:
         earlier = self._case.decision or Decision("")  # Nothing is chosen for the officer.
         actions = {action: words.action(action) for action in (*words.ACTIONS, earlier.action) if action}
         self._action = Choice(actions, earlier.action, listed=True)
         self._seal, self._note, self._reason = Field(earlier.seal), Field(earlier.note), Field()
         return [
-            Row(_("Decision"), self._action, _("Press the number.")),
-            Row(_("Seal number"), self._seal, _("Of the sample, if one is sent. Type or scan it.")),
-            Row(_("Note"), self._note),
+            FormRow(_("Decision"), self._action, _("Press the number.")),
+            FormRow(_("Seal number"), self._seal, _("Of the sample, if one is sent. Type or scan it.")),
+            FormRow(_("Note"), self._note),
             *([self.reason_row(self._reason)] if self._case.decision else []),
         ]
 

@@ -26,14 +26,14 @@ class Next(Enum):
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedBoard:
     inspection: Inspection
     case: Case | None = None
     board: int = 0
     """Its place in the consignment, from 1; 0 outside one."""
 
     @classmethod
-    def of(cls, inspection: Inspection, log: History) -> "Judged":
+    def of(cls, inspection: Inspection, log: History) -> "JudgedBoard":
         if inspection.specimen is None:
             return cls(inspection)
         try:
@@ -51,10 +51,10 @@ class Judged:
 class FindingScreen(BoardPage[Next]):
     """An all-clear must not stay up while another board lies under the lens, where it would pass for that board's."""
 
-    judged: Judged | None = None
+    judged: JudgedBoard | None = None
     _leaves_at: float | None = None
 
-    def show(self, judged: Judged, *, automatic: bool = False) -> None:
+    def show(self, judged: JudgedBoard, *, automatic: bool = False) -> None:
         """With `automatic`, a saved and settled all-clear gives way to the live picture unless a key is pressed."""
         self.judged, self.case = judged, judged.case
         inspection = judged.inspection
@@ -73,7 +73,7 @@ class FindingScreen(BoardPage[Next]):
         elif inspection.finding.another_spot:
             self.say(_("Another spot could settle this: press A and move along the same board."))
         else:
-            self.say(self.shell.hands.coach(inspection, judged.board))
+            self.say(self.shell.stage.coach(inspection, judged.board))
         self.refresh_frame()
 
     def heading(self) -> str:

@@ -11,14 +11,14 @@ from edge_app.records.history import PAGE
 from edge_app.tui import words
 from edge_app.tui.screens.case import CaseScreen
 from edge_app.tui.search_page import SearchPage
-from edge_app.tui.widgets.listing import Cell, Listing
+from edge_app.tui.widgets.cursor_table import Cell, CursorTable
 
 TYPING_SECONDS = 0.1
 
 
 class HistoryScreen(SearchPage):
     def __init__(self) -> None:
-        super().__init__(Listing(_("Time"), _("Consignment"), _("Wood"), _("Advice"), _("Decision")))
+        super().__init__(CursorTable(_("Time"), _("Consignment"), _("Wood"), _("Advice"), _("Decision")))
         self.cases: list[Case] = []
         self._more = False
 
@@ -27,17 +27,17 @@ class HistoryScreen(SearchPage):
 
     def search(self) -> None:
         self._more = False
-        self._fetch([], PAGE + self.listing.cursor)
+        self._fetch([], PAGE + self.table.cursor)
 
     def move(self, step: int) -> None:
         super().move(step)
-        if self._more and self.listing.cursor + self.listing.page_length >= len(self.cases):
+        if self._more and self.table.cursor + self.table.page_length >= len(self.cases):
             self._more = False
             self._fetch(self.cases, PAGE)
 
     def open(self) -> None:
         """Read afresh, since the list may be older than a decision."""
-        specimen = self.cases[self.listing.cursor].specimen.sequence
+        specimen = self.cases[self.table.cursor].specimen.sequence
         self.attempt(lambda: self.station.log.case(specimen), lambda case: self.app.push_screen(CaseScreen(case)))
 
     @work(exclusive=True, group="search")
@@ -50,7 +50,7 @@ class HistoryScreen(SearchPage):
             self.failed(error)
             return
         self.cases, self._more = newer + found, len(found) == limit
-        self.listing.show([*map(_cells, self.cases)], _("Nothing matches.") if query.text else _("No boards yet."))
+        self.table.show([*map(_cells, self.cases)], _("Nothing matches.") if query.text else _("No boards yet."))
 
 
 def _cells(case: Case) -> list[Cell]:

@@ -7,7 +7,6 @@ from typing import Any
 from rich.console import RenderableType
 
 from edge_app.locale import _
-from edge_app.tui.language import language_key
 from edge_app.tui.look import BAD, KEY, STRONG, facts, text
 from edge_app.tui.page import Page
 from edge_app.tui.screens.check import CheckScreen
@@ -17,7 +16,7 @@ from edge_app.tui.screens.shift import ShiftForm
 from edge_app.tui.screens.species import SpeciesScreen
 from edge_app.tui.screens.status import StatusScreen
 from edge_app.tui.screens.surface import SurfaceScreen
-from edge_app.tui.text_page import TextPage
+from edge_app.tui.text_page import TextPage, language_key
 from edge_app.tui.widgets.keybar import Key
 
 

@@ -9,9 +9,9 @@ from edge_app.station import LoadedBank
 from edge_app.tui import words
 from edge_app.tui.look import facts
 from edge_app.tui.text_page import TextPage
-from edge_app.tui.widgets.comparison import Comparison
 from edge_app.tui.widgets.finding_view import listing
 from edge_app.tui.widgets.keybar import Key, pair
+from edge_app.tui.widgets.picture_pair import PicturePair
 
 
 def reliability_of(bank: LoadedBank, species: Species) -> Reliability | None:
@@ -33,8 +33,8 @@ class OneSpeciesScreen(TextPage[None]):
         return words.joined(taxon.name, taxon.family or _("family unknown"), words.group(taxon.group or ""))
 
     def body(self) -> ComposeResult:
-        self.comparison = Comparison(self.shell.terminal)
-        yield self.comparison
+        self.pictures = PicturePair(self.shell.terminal)
+        yield self.pictures
         yield from super().body()
 
     def content(self) -> RenderableType:
@@ -67,7 +67,7 @@ class OneSpeciesScreen(TextPage[None]):
 
     def _show(self, turn: int = 0, other: int = 0) -> None:
         self._turn, self._other = self._turn + turn, self._other + other
-        bank, left, right = self._bank.bank, self.comparison.left, self.comparison.right
+        bank, left, right = self._bank.bank, self.pictures.left, self.pictures.right
         left.show_reference(bank, self._species.label, self._turn, self._taxon.name)
         if self._look_alikes:
             label = self._look_alikes[self._other % len(self._look_alikes)]

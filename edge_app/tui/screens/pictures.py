@@ -6,9 +6,9 @@ from edge_app.locale import _
 from edge_app.tui import words
 from edge_app.tui.look import percent
 from edge_app.tui.page import Page
-from edge_app.tui.widgets.comparison import Comparison
 from edge_app.tui.widgets.finding_view import FindingView
 from edge_app.tui.widgets.keybar import Key, pair
+from edge_app.tui.widgets.picture_pair import PicturePair
 
 
 class PicturesScreen(Page[None]):
@@ -21,8 +21,8 @@ class PicturesScreen(Page[None]):
         return words.joined(chosen.name, percent(chosen.probability), words.cites(chosen.cites)) if chosen else ""
 
     def body(self) -> ComposeResult:
-        self.comparison = Comparison(self.shell.terminal)
-        yield self.comparison
+        self.pictures = PicturePair(self.shell.terminal)
+        yield self.pictures
 
     def keys(self) -> list[Key]:
         return [
@@ -43,6 +43,6 @@ class PicturesScreen(Page[None]):
         self._enlarge()
 
     def _enlarge(self) -> None:
-        small, large = self._view.comparison, self.comparison
+        small, large = self._view.pictures, self.pictures
         for source, target in ((small.left, large.left), (small.right, large.right)):
             target.show(source.picture.image, *source.title)

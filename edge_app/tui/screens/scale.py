@@ -7,9 +7,9 @@ from rich.console import RenderableType
 from edge_app.locale import _
 from edge_app.tui import words
 from edge_app.tui.camera_page import CameraPage
-from edge_app.tui.form import Form
+from edge_app.tui.form import FormPage
 from edge_app.tui.look import BAD, CAUTION, GOOD, STRONG, lines
-from edge_app.tui.widgets.fields import Field, Row
+from edge_app.tui.widgets.fields import Field, FormRow
 from edge_app.tui.widgets.keybar import Key
 
 CLOSE_ENOUGH = 0.15
@@ -20,7 +20,7 @@ class ScaleScreen(CameraPage[None]):
     _measured: float | None = None
 
     def on_mount(self) -> None:
-        self.shell.hands.place_ruler()
+        self.shell.stage.place_ruler()
 
     def heading(self) -> str:
         return _("Calibrate the scale")
@@ -59,11 +59,11 @@ class ScaleScreen(CameraPage[None]):
         self.attempt(lambda: self.station.set_scale(width), lambda _none: self._leave())
 
     def _leave(self) -> None:
-        self.shell.hands.restore()
+        self.shell.stage.restore()
         self.dismiss()
 
 
-class WidthForm(Form[float]):
+class WidthForm(FormPage[float]):
     def heading(self) -> str:
         return _("Type the width")
 
@@ -73,9 +73,9 @@ class WidthForm(Form[float]):
     def verb(self) -> str:
         return _("Confirm")
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FormRow]:
         self._width = Field()
-        return [Row(_("Width in mm"), self._width)]
+        return [FormRow(_("Width in mm"), self._width)]
 
     def submit(self) -> None:
         number = re.fullmatch(r"([0-9]{0,3}[.,][0-9]+|[0-9]{1,3}) *(?:mm)?", self._width.entered.lower())

@@ -8,13 +8,12 @@ from rich.console import Group, RenderableType
 
 from edge_app.locale import _
 from edge_app.tui import words
-from edge_app.tui.language import language_key
 from edge_app.tui.look import CAUTION, GOOD, KEY, STRONG, facts, lines, text
 from edge_app.tui.page import Page
 from edge_app.tui.screens.bank_source import BankSourceForm
 from edge_app.tui.screens.scale import ScaleScreen
 from edge_app.tui.screens.surface import SurfaceScreen
-from edge_app.tui.text_page import TextPage
+from edge_app.tui.text_page import TextPage, language_key
 from edge_app.tui.widgets.keybar import Key
 
 

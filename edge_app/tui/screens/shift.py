@@ -2,11 +2,11 @@
 
 from edge_app.locale import _
 from edge_app.records.entries import Shift
-from edge_app.tui.form import Form
-from edge_app.tui.widgets.fields import Field, Row
+from edge_app.tui.form import FormPage
+from edge_app.tui.widgets.fields import Field, FormRow
 
 
-class ShiftForm(Form[bool]):
+class ShiftForm(FormPage[bool]):
     def heading(self) -> str:
         return _("Start of shift")
 
@@ -16,10 +16,10 @@ class ShiftForm(Form[bool]):
     def verb(self) -> str:
         return _("Confirm")
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[FormRow]:
         last = record.entry if (record := self.station.status().shift) else Shift()
         self._officer, self._checkpoint = Field(last.officer), Field(last.checkpoint)
-        return [Row(_("Officer"), self._officer), Row(_("Checkpoint"), self._checkpoint)]
+        return [FormRow(_("Officer"), self._officer), FormRow(_("Checkpoint"), self._checkpoint)]
 
     def submit(self) -> None:
         officer, checkpoint = self._officer.entered, self._checkpoint.entered

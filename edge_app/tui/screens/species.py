@@ -8,12 +8,12 @@ from edge_app.tui import words
 from edge_app.tui.look import CAUTION
 from edge_app.tui.screens.one_species import OneSpeciesScreen, reliability_of
 from edge_app.tui.search_page import SearchPage
-from edge_app.tui.widgets.listing import Cell, Listing
+from edge_app.tui.widgets.cursor_table import Cell, CursorTable
 
 
 class SpeciesScreen(SearchPage):
     def __init__(self, bank: LoadedBank) -> None:
-        super().__init__(Listing(_("Species"), _("Family"), "CITES", _("Accuracy"), _("Look-alikes")))
+        super().__init__(CursorTable(_("Species"), _("Family"), "CITES", _("Accuracy"), _("Look-alikes")))
         self._bank = bank
         self._shown: list[Species] = []
 
@@ -27,10 +27,10 @@ class SpeciesScreen(SearchPage):
     def search(self) -> None:
         wanted = fold(self.field.value).split()
         self._shown = [each for each in self._bank.bank.manifest.species if self._matches(each, wanted)]
-        self.listing.show([*map(self._cells, self._shown)], _("Nothing matches."))
+        self.table.show([*map(self._cells, self._shown)], _("Nothing matches."))
 
     def open(self) -> None:
-        self.app.push_screen(OneSpeciesScreen(self._bank, self._shown[self.listing.cursor]))
+        self.app.push_screen(OneSpeciesScreen(self._bank, self._shown[self.table.cursor]))
 
     def _matches(self, species: Species, wanted: list[str]) -> bool:
         taxon = self._bank.taxa.taxonomy.describe(species.label)

@@ -6,13 +6,13 @@ from pathlib import Path
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from edge_app.config import station_home
 from edge_app.files import write_durably
-from edge_app.home import station_home
 from edge_app.locale import _
+from edge_app.presentation.summary import Summary
 from edge_app.recognition.finding import Advice
 from edge_app.records.cases import Case
 from edge_app.records.entries import Consignment, Record
-from edge_app.records.summary import Summary
 from edge_app.tui import words
 from edge_app.tui.look import BAD, CAUTION, GOOD, STRONG, facts, lines, text
 from edge_app.tui.screens.consignment import ConsignmentForm
@@ -21,7 +21,7 @@ from edge_app.tui.widgets.keybar import Key
 
 
 @dataclass(frozen=True)
-class _Standing:
+class _Overview:
     record: Record[Consignment]
     summary: Summary
     cases: list[Case]
@@ -32,22 +32,22 @@ class SummaryScreen(TextPage[None]):
     def __init__(self, consignment: int) -> None:
         super().__init__()
         self._consignment = consignment
-        self._standing: _Standing | None = None
+        self._overview: _Overview | None = None
 
     def on_mount(self) -> None:
         self._load()
 
     def heading(self) -> str:
-        if not (standing := self._standing):
+        if not (overview := self._overview):
             return _("Summary")
         return words.joined(
-            _("Summary"), _("Still open") if standing.open else _("Ended"), words.title(standing.record)
+            _("Summary"), _("Still open") if overview.open else _("Ended"), words.title(overview.record)
         )
 
     def content(self) -> RenderableType:
-        if not (standing := self._standing):
+        if not (overview := self._overview):
             return ""
-        papers, summary = standing.record.entry, standing.summary
+        papers, summary = overview.record.entry, overview.summary
         advice = (
             (f"{_(words.ADVICE[each].words)}: {summary.advice[each]}   ", words.ADVICE[each].lettering)
             for each in Advice
@@ -67,26 +67,26 @@ class SummaryScreen(TextPage[None]):
                 (_("Importer"), papers.importer),
             ),
             Text(),
-            facts(*((_("Board {number}", number=n), _board(case)) for n, case in enumerate(standing.cases, 1))),
+            facts(*((_("Board {number}", number=n), _board(case)) for n, case in enumerate(overview.cases, 1))),
         )
 
     def keys(self) -> list[Key]:
-        if not (standing := self._standing):
+        if not (overview := self._overview):
             return [self.back()]
-        correct = Key("x", _("Correct the papers"), lambda: self._correct(standing.record.entry))
+        correct = Key("x", _("Correct the papers"), lambda: self._correct(overview.record.entry))
         others = [Key("r", _("Report"), self._report), correct, *self.scrolling(self.scroller)]
-        if standing.open:
+        if overview.open:
             return [Key("enter", _("End consignment"), self._end), *others, self.back()]
         return [Key("enter", _("Done"), self.dismiss), *others, Key("escape", "", self.dismiss)]
 
-    def _read(self) -> _Standing:
+    def _read(self) -> _Overview:
         log, number = self.station.log, self._consignment
         is_open = number == self.station.status().consignment_sequence
-        return _Standing(log.consignment(number), self.station.summary(number), log.cases_of(number), is_open)
+        return _Overview(log.consignment(number), self.station.summary(number), log.cases_of(number), is_open)
 
     def _load(self, notice: str = "") -> None:
-        def show(standing: _Standing) -> None:
-            self._standing = standing
+        def show(overview: _Overview) -> None:
+            self._overview = overview
             self.redraw()
             self.say(notice, GOOD)
 
@@ -106,7 +106,7 @@ class SummaryScreen(TextPage[None]):
 
     def _report(self) -> None:
         def write() -> Path:
-            from edge_app.records.report import consignment_report
+            from edge_app.presentation.report import consignment_report
 
             path = station_home() / "reports" / f"report-{self._consignment}.html"
             write_durably(path, consignment_report(self.station.log, self._consignment).encode())

@@ -97,7 +97,7 @@ class Confirm(Static, can_focus=True):
     """A form's last stop, where Enter sends it. No scanner's Enter can, since this is not a text field."""
 
 
-class Row(Horizontal):
+class FormRow(Horizontal):
     def __init__(self, label: str, control: Widget, hint: str = "") -> None:
         super().__init__()
         self._label, self.control, self.hint = label, control, hint

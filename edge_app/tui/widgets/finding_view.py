@@ -19,7 +19,7 @@ from edge_app.tui.look import CAUTION, ROOMY_ROWS, STRONG, TALL_ROWS, facts, lin
 from edge_app.tui.terminal import Terminal
 from edge_app.tui.widgets.banner import Banner
 from edge_app.tui.widgets.candidates import Bars, branch, tree
-from edge_app.tui.widgets.comparison import Comparison
+from edge_app.tui.widgets.picture_pair import PicturePair
 
 TREE_CANDIDATES = 3
 
@@ -29,7 +29,7 @@ class FindingView(Vertical):
 
     def __init__(self, terminal: Terminal) -> None:
         super().__init__()
-        self.banner, self.comparison, self.bars = Banner(terminal), Comparison(terminal), Bars()
+        self.banner, self.pictures, self.bars = Banner(terminal), PicturePair(terminal), Bars()
         self.reason, self.taxonomy, self.details = Static(id="reason"), Static(id="tree"), Static(id="details")
         self.scroller = VerticalScroll(can_focus=False)
         self.finding: Finding | None = None
@@ -42,7 +42,7 @@ class FindingView(Vertical):
         with self.scroller:
             yield self.reason
             with Horizontal(id="evidence"):
-                yield self.comparison
+                yield self.pictures
                 with Vertical(id="candidates"):
                     yield self.bars
                     yield self.taxonomy
@@ -53,7 +53,7 @@ class FindingView(Vertical):
         self.finding, self._bank, self.chosen, self._turn = finding, bank, 0, 0
         self.banner.show(words.ADVICE[finding.advice], words.claim(finding).upper(), words.outcome(finding))
         self.reason.update(text((_(finding.reason), STRONG)))
-        self.comparison.left.show(capture, _("This board") if capture is not None else _("Picture not on this station"))
+        self.pictures.left.show(capture, _("This board") if capture is not None else _("Picture not on this station"))
         self.scroller.scroll_home(animate=False, immediate=True)
         self._show_candidate()
 
@@ -84,9 +84,9 @@ class FindingView(Vertical):
             return
         self.bars.show(self.finding, self.chosen)
         if candidate := self.candidate:
-            self.comparison.right.show_reference(self._bank, candidate.label, self._turn, candidate.name)
+            self.pictures.right.show_reference(self._bank, candidate.label, self._turn, candidate.name)
         else:
-            self.comparison.right.show(None, "")
+            self.pictures.right.show(None, "")
         self._show_details()
 
     def _show_details(self) -> None:

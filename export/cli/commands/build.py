@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.assembly import say, warn
 from edge_app.errors import UsageError
+from edge_app.text import say, warn
 from export.cli import options
 
 app = typer.Typer()
@@ -41,11 +41,11 @@ def build(
 
     from edge_app.bank.archive import write_bank
     from edge_app.taxonomy import Taxonomy
-    from export.build import build_bank
-    from export.caution import caution_lines
-    from export.extraction import default_cache
-    from export.measure import accuracy_lines
-    from export.study import Recipe, Study
+    from export.training.build import build_bank
+    from export.training.diagnosis import caution_lines
+    from export.training.extraction import default_cache
+    from export.training.measure import accuracy_lines
+    from export.training.study import Recipe, Study
 
     given = {"camera": camera, "surface": surface, "field_width_mm": field_width, "credit": credit}
     images = replace(options.open_dataset(dataset, specimen_pattern), **{k: v for k, v in given.items() if v})

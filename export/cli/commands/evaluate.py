@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.assembly import say, warn
+from edge_app.text import say, warn
 from export.cli import options
 
 app = typer.Typer()
@@ -30,8 +30,8 @@ def evaluate(
     from edge_app.taxonomy import Taxonomy
     from export.evaluate.page import write_page
     from export.evaluate.report import make_report
-    from export.extraction import default_cache
-    from export.study import Recipe, Study
+    from export.training.extraction import default_cache
+    from export.training.study import Recipe, Study
 
     images = options.open_dataset(dataset, specimen_pattern)
     taxonomy = Taxonomy.shipped().merged(images.tables)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge_app.cli.assembly import say
 from edge_app.errors import SyncError, UsageError
+from edge_app.text import say
 
 if TYPE_CHECKING:
     from export.repository.signing import Repository
@@ -149,7 +149,7 @@ def serve(
 
 
 def _show_root(repository: "Repository") -> None:
-    from edge_app.bank.sync.trust import fingerprint
+    from edge_app.installed.sync.trust import fingerprint
 
     say(f"Root file for new stations: {repository.layout.root_file}")
     say(f"Fingerprint: {fingerprint(repository.root)}")

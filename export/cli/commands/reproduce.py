@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.assembly import say, warn
+from edge_app.text import say, warn
 from export.cli import options
 
 app = typer.Typer()
@@ -28,11 +28,11 @@ def reproduce(
 ) -> None:
     """Run the experiments of Martins and others (2013, 2015), and report them beside the published figures."""
     from edge_app.files import make_folder
-    from export.extraction import default_cache
-    from export.measure import caveat_for
     from export.reporting import write_report
     from export.reproduce import study
-    from export.study import Recipe
+    from export.training.extraction import default_cache
+    from export.training.measure import caveat_for
+    from export.training.study import Recipe
 
     images = options.open_dataset(dataset, specimen_pattern)
     make_folder(output)  # a bad place should fail before the work, not after it

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from edge_app.cli.assembly import say
 from edge_app.errors import LogError, UsageError
+from edge_app.text import say
 
 app = typer.Typer()
 
@@ -26,10 +26,10 @@ def review(
     """Set stations' findings beside the laboratory's: bank versions, error rates and withdrawn banks."""
     from edge_app.records.keys import read_public_keys
     from edge_app.taxonomy import Taxonomy
-    from export import review as reviewing
     from export.repository.history import read_channels
-    from export.review_answers import read_answers
-    from export.review_output import Versions, sections, write_boards
+    from export.review import boards as reviewing
+    from export.review.answers import read_answers
+    from export.review.output import Versions, sections, write_boards
 
     if output and (output.suffix.lower() != ".csv" or (confirmations and output.resolve() == confirmations.resolve())):
         raise UsageError(f"the output must be a .csv file other than the confirmations: {output}")

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edge_app.cli.assembly import say, warn
 from edge_app.errors import BankError, UsageError
+from edge_app.text import say, warn
 from export.cli import options
 
 if TYPE_CHECKING:
@@ -47,18 +47,18 @@ def update(
         options.check_output(output, ".bank")
 
     from edge_app.bank.archive import open_bank, write_bank
-    from edge_app.bank.enrolment import check_fits
-    from export.extraction import default_cache
-    from export.update import Update, taxonomy_with
-    from export.update_holdings import Holdings
+    from edge_app.enrolment.revision import check_fits
+    from export.training.extraction import default_cache
+    from export.update.change import Update, taxonomy_with
+    from export.update.inventory import Inventory
 
     old = open_bank(bank)
-    holdings = Holdings(old)
+    inventory = Inventory(old)
     if output is None:
-        say("\n".join(holdings.lines()))
+        say("\n".join(inventory.lines()))
         return
-    removed = [holdings.choose(address) for address in remove or ()]
-    renamed = [(holdings.choose(address), name) for address, name in map(_sides, relabel or ())]
+    removed = [inventory.choose(address) for address in remove or ()]
+    renamed = [(inventory.choose(address), name) for address, name in map(_sides, relabel or ())]
     datasets = [options.open_dataset(path, specimen_pattern) for path in add or ()]
     for dataset in datasets:
         check_fits(old, dataset)
@@ -93,7 +93,7 @@ def _sides(relabelling: str) -> tuple[str, str]:
 
 
 def _report(old: "Bank", new: "Bank") -> None:
-    from edge_app.bank.loading import load_taxa
+    from edge_app.recognition.loading import load_taxa
     from export.repository.changes import changes, regressions
 
     say("\n".join(changes(old, new)))

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
-from edge_app.bank.graphs import open_graph
-from export import weights
-from export.backbone import backbone_graph
+from edge_app.bank.parts import open_graph
+from export.training import weights
+from export.training.backbone import backbone_graph
 from tests.lab.banks.seeded_network import seeded_picture, seeded_weights
 
 # What timm's own model gave for `seeded_picture`: each output's size, its length, and six evenly spaced values.

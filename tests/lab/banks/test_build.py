@@ -19,8 +19,8 @@ from edge_app.bank.archive import open_bank
 from edge_app.bank.manifest import Setup
 from edge_app.imaging.load import encode_png, load_image
 from edge_app.simulation import draw
-from export import extraction, svm_graph
-from export.extraction import with_progress
+from export.training import extraction, svm_graph
+from export.training.extraction import with_progress
 from tests.lab.banks.laboratory import MAPLE, OAK, PINE, SPECIES, best_label, lab, rows_of
 
 
@@ -60,7 +60,7 @@ def test_the_cache_gives_the_same_bytes_even_when_damaged(bench, built, output, 
     cache = shutil.copytree(bench.cache, tmp_path / "cache")
     for file, kept in zip(sorted(cache.iterdir(), key=os.path.getmtime), (0, 500), strict=False):
         file.write_bytes(file.read_bytes()[:kept])
-    monkeypatch.setattr(extraction, "describe_reference", describe := Mock(wraps=extraction.describe_reference))
+    monkeypatch.setattr(extraction, "extract_reference", describe := Mock(wraps=extraction.extract_reference))
     bench.build(bench.images, output, "--cache", cache)
     assert output.read_bytes() == built[0].read_bytes()
     assert describe.call_count == 2

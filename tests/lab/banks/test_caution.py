@@ -7,18 +7,18 @@ import numpy as np
 import pytest
 
 from edge_app.recognition.calibration import Calibration, Evidence
-from export.caution import caution_lines
-from export.trials import Trial
+from export.training.diagnosis import caution_lines
+from export.training.trials import Trial
 
 CALIBRATION = Calibration(
     sharpness=1,
-    sign_weights=(0,) * 6,
+    in_bank_weights=(0,) * 6,
     offset=9,
     capture_gain=0,
-    strangest=1,
+    ood_threshold=1,
     least_score=0,
-    sure=0.999,
-    sure_enrolled=0.999,
+    threshold=0.999,
+    threshold_enrolled=0.999,
     accuses=True,
 )
 

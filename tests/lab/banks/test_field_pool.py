@@ -14,7 +14,7 @@ from tests.lab.banks.seeded_network import seeded_weights
 def field_bank(bench, tmp_path_factory):
     file = tmp_path_factory.mktemp("field") / "field.bank"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("export.weights.load_weights", lambda _folder: seeded_weights())
+        patch.setattr("export.training.weights.load_weights", lambda _folder: seeded_weights())
         lab("build", bench.images, "-o", file, "--jobs", 1, "--cache", bench.cache)
     return file
 

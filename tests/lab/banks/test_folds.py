@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from export.folds import make_folds, split
-from export.pairs import make_pairs
+from export.training.folds import make_folds, split
+from export.training.pairs import make_pairs
 from tests.lab.reproduce.making import collection_of
 
 SIZES = [[2, 3], [1, 4, 2], [2] * 7, [5], [3, 1]]

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from edge_app.bank.datasets import Dataset, Reference
-from export.synonyms import with_one_class_a_species
+from edge_app.datasets import Dataset, Reference
+from export.training.synonyms import with_one_class_a_species
 
 
 def joined(*labels):

@@ -8,13 +8,13 @@ import pytest
 from msgspec.structs import replace
 
 from edge_app.bank.archive import open_bank, write_bank
-from edge_app.bank.datasets import Description, read_dataset
-from edge_app.bank.loading import load_taxa
+from edge_app.datasets import Description, read_dataset
 from edge_app.imaging.load import encode_png
+from edge_app.recognition.loading import load_taxa
 from edge_app.simulation import FIELD_WIDTH_MM, draw, write_sample
 from edge_app.station.collection import collect
 from export.repository.changes import HIGHER_IS_BETTER
-from tests.bank.enrolling import add_references
+from tests.enrolment.enrolling import add_references
 from tests.lab.banks.laboratory import MAPLE, OAK, PINE, best_label, lab, rows_of
 
 ASH = "Fraxinus americana"
@@ -62,7 +62,7 @@ def test_a_new_species_leaves_every_other_part_alone(update, old, ash, tmp_path)
     assert (added.specimens, added.enrolled, added.local) == (3, True, False)
     assert f"added: {ASH}" in printed.out
     assert (new.manifest.accuracy.cases, new.manifest.accuracy.species[ASH].cases) == (21, 3)
-    assert new.manifest.accuracy.top1_altered is None
+    assert new.manifest.accuracy.top1_augmented is None
     assert new.manifest.accuracy.method.startswith("SIMULATED") and "model frozen" in new.manifest.accuracy.method
     (tmp_path / "tree.png").write_bytes(encode_png(draw(ASH, 50, 0)))
     assert best_label(tmp_path / "new.bank", tmp_path / "tree.png") == ASH
@@ -142,7 +142,7 @@ def test_images_that_the_model_has_seen_never_raise_a_figure(update, old, ash):
         _, bank = update(*change, start=bank)
         accuracy = bank.manifest.accuracy
         for name, higher_is_better in HIGHER_IS_BETTER.items():
-            if name != "top1_altered":
+            if name != "top1_augmented":
                 assert getattr(accuracy, name) <= 0.4 if higher_is_better else getattr(accuracy, name) >= 0.4
         assert [label for label, each in accuracy.species.items() if each.top1 > 0.4] == [ASH]
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from benchmarks.padding import REFERENCES, padded
 from benchmarks.report import Target
-from edge_app.bank.archive import open_bank
-from edge_app.bank.loading import load_scorer
-from edge_app.bank.practice import practice_bank_path
+from edge_app.bank.archive import open_bank, practice_bank_path
+from edge_app.recognition.loading import load_scorer
 
 
 def test_the_command_loads_every_benchmark_and_refuses_other_names():

@@ -16,7 +16,7 @@ def evaluate(tmp_path, descriptor_cache, monkeypatch):
     """Runs the command on two images a species, listed in a CSV that has the name of one of the report's."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(conditions, "MOST_IMAGES", 1)
-    monkeypatch.setattr("export.train._GAMMAS", (2.5,))  # the grid search is tested with `build`
+    monkeypatch.setattr("export.training.svm._GAMMAS", (2.5,))  # the grid search is tested with `build`
 
     def run(specimens, *more, species=SPECIES):
         lines = ["path,species,specimen"]

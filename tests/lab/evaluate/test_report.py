@@ -6,14 +6,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from edge_app.bank.datasets import read_dataset
+from edge_app.datasets import read_dataset
 from edge_app.imaging.load import encode_png
 from edge_app.taxonomy import Taxonomy
 from export.evaluate import claims, conditions
 from export.evaluate.cases import Evaluation
 from export.evaluate.page import write_page
 from export.evaluate.report import make_report
-from export.study import Recipe, Study
+from export.training.study import Recipe, Study
 from tests.lab.evaluate.making import captions, read_tables, write_wood
 
 OAK, BEECH, PINE, TEAK = "Quercus alba", "Fagus sylvatica", "Pinus sylvestris", "Tectona grandis"
@@ -51,7 +51,7 @@ def test_headline_figures_are_those_that_the_bank_would_carry(made):
     accuracy, rows = made.study.accuracy(), rows_by(made.tables["headline"], "Measure")
     expected = {
         "Top-1, as taken": accuracy.top1,
-        "Top-1, altered": accuracy.top1_altered,
+        "Top-1, altered": accuracy.top1_augmented,
         "Honest papers cleared": accuracy.honest_cleared,
         "Honest papers accused": accuracy.honest_accused,
         "False papers caught": accuracy.lie_caught,

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from edge_app.recognition.calibration import Evidence
-from edge_app.recognition.verdict import Verdict
-from export.calibrate import calibrate
-from export.trials import Trial, is_right
+from edge_app.recognition.posterior import Posterior
+from export.training.calibrate import calibrate
+from export.training.trials import Trial, is_right
 
 
 def trials(seed, count, separation, classes=8):
@@ -29,7 +29,7 @@ def calibrated(table, species=30):
 
 
 def named(calibration, table):
-    return np.array([Verdict(calibration, trial.evidence).outcome == "identified" for trial in table])
+    return np.array([Posterior(calibration, trial.evidence).outcome == "identified" for trial in table])
 
 
 def test_probabilities_come_true_on_fresh_cases():
@@ -44,11 +44,11 @@ def test_probabilities_come_true_on_fresh_cases():
 @pytest.mark.parametrize(("separation", "least_named"), [(2, 0.03), (3, 0.3), (6, 0.95)])
 def test_the_errors_stay_low_and_coverage_pays_for_it(separation, least_named):
     fresh = trials(1, 3000, separation)
-    sure = named(calibrated(trials(0, 2000, separation)), fresh)
+    threshold = named(calibrated(trials(0, 2000, separation)), fresh)
     stranger, right = np.array([trial.stranger for trial in fresh]), np.array([is_right(trial) for trial in fresh])
-    assert sure[stranger].mean() < 0.05
-    assert (sure & ~right)[~stranger].mean() < 0.012
-    assert sure[~stranger].mean() > least_named
+    assert threshold[stranger].mean() < 0.05
+    assert (threshold & ~right)[~stranger].mean() < 0.012
+    assert threshold[~stranger].mean() > least_named
 
 
 def test_a_bank_of_few_species_asks_for_a_typical_score():

@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 from skimage import data
 
-from edge_app.recognition.finding import Capture, Declaration
+from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
+from edge_app.taxonomy.declared import Declaration
 
 
 def noise(blur):

@@ -5,8 +5,8 @@ import pytest
 from typer.testing import CliRunner
 
 from edge_app.bank.manifest import Part
-from edge_app.bank.releases import Channel, Release
 from edge_app.errors import LogError, TableError
+from edge_app.installed.releases import Channel, Release
 from edge_app.recognition.finding import Claim
 from edge_app.records.bundle import write_bundle
 from edge_app.records.entries import Decision, Judgement
@@ -14,9 +14,9 @@ from edge_app.records.keys import public_pem
 from edge_app.records.log import Log
 from edge_app.taxonomy import Taxonomy
 from export.cli.commands.review import app
-from export.review import review
-from export.review_answers import Answer, read_answers, seal_key
-from export.review_output import Versions, sections
+from export.review.answers import Answer, read_answers, seal_key
+from export.review.boards import review
+from export.review.output import Versions, sections
 from tests.records.making import BANK, add_board, add_consignment, finding
 
 TAXONOMY = Taxonomy.shipped()

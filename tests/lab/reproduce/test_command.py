@@ -12,7 +12,7 @@ from edge_app.simulation import PRACTICE_SPECIES
 from edge_app.simulation.wood import draw
 from edge_app.taxonomy import Taxonomy
 from export.cli.commands.reproduce import app
-from export.extraction import Extraction
+from export.training.extraction import Extraction
 
 CAVEAT = "SIMULATED wood; not tested on new trees"
 
@@ -32,7 +32,7 @@ def reproduce(folder):
 
 
 def test_one_command_writes_every_table_and_resumes_from_its_cache(tmp_path, monkeypatch):
-    monkeypatch.setattr("export.train._GAMMAS", (2.5,))  # the grid search is tested with `build`
+    monkeypatch.setattr("export.training.svm._GAMMAS", (2.5,))  # the grid search is tested with `build`
     taxonomy = Taxonomy.shipped()
     by_group = sorted(PRACTICE_SPECIES, key=lambda name: taxonomy.describe(name).group)
     write_like_ufpr(tmp_path / "wood", by_group[:4] + by_group[-1:], images=5)

@@ -4,14 +4,14 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
 from edge_app.errors import TableError
-from edge_app.recognition.selection.fixed import RULES
+from edge_app.recognition.selection.fusion import RULES
 from export.reproduce import database, dissimilarity
 from export.reproduce.classifiers import CLASSIFIERS, classify
-from export.reproduce.features import FeatureDescriber
+from export.reproduce.features import PaperFeatureExtractor
 from export.reproduce.identification import Identification
 from export.reproduce.splits import split_images
 from export.reproduce.training import draw_pairs
-from export.whiten import fit_whitening
+from export.training.lda import fit_lda
 from tests.lab.reproduce.making import collection_of
 
 
@@ -41,7 +41,7 @@ def test_a_split_with_an_empty_part_is_refused():
 
 def test_genuine_pairs_join_different_specimens_and_are_as_many_as_impostors():
     collection = collection_of([[2, 2]] * 3, lambda species, specimen: {"d": [species, specimen]})
-    scaling = fit_whitening(collection, np.arange(12), as_published=True)
+    scaling = fit_lda(collection, np.arange(12), as_published=True)
     pairs = draw_pairs(collection, scaling, np.random.default_rng(0))
     other_species, other_specimen = (pairs.differences[0] > 0).T
     assert pairs.genuine.sum() == 12 == (~pairs.genuine).sum()
@@ -96,6 +96,6 @@ def test_the_pieces_of_an_image_stay_on_one_side(classifier):
 def test_images_are_cut_as_in_table_8():
     image = np.zeros((96, 126, 3), np.uint8)
     image[:, :42] = np.random.default_rng(0).integers(0, 256, (96, 42, 1))
-    features = FeatureDescriber(110)(image)
+    features = PaperFeatureExtractor(110)(image)
     textured = {count: (features[f"glcm-{count}"][:, 0] > 0).tolist() for count in (2, 3, 4, 6, 9)}
     assert textured == {2: [1, 0], 3: [1, 0, 0], 4: [1, 0] * 2, 6: [1, 0, 0] * 2, 9: [1, 0, 0] * 3}

@@ -1,0 +1,169 @@
+"""Changing a bank's references with its model frozen. No matcher knows any species, so none needs retraining."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from edge_app.bank.bank import Bank, NewParts
+from edge_app.bank.references import ReferenceRow, read_references, read_rows, write_species
+from edge_app.datasets import Description, Reference
+from edge_app.enrolment.features import ImageFeatures, reference_row, specimen_ids
+from edge_app.errors import BankError
+from edge_app.recognition.lda import LdaProjection
+from edge_app.recognition.loading import load_calibration, load_taxa
+
+SCALE_TOLERANCE = 1.1
+"""Leaves most of the ±15% that recognition bears to the captures."""
+
+
+@dataclass
+class ClassDraft:
+    """A class while it is being changed."""
+
+    rows: list[ReferenceRow] = field(default_factory=list)
+    enrolled: bool = True
+    local: bool = False
+
+
+def check_fits(bank: Bank, dataset: Description) -> None:
+    """Raises `BankError` if what a data set says of itself rules it out for this bank."""
+    if dataset.simulated != bank.manifest.simulated:
+        theirs, ours = ("simulated", "real") if dataset.simulated else ("real", "simulated")
+        raise BankError(f"these images are of {theirs} wood, and the bank is of {ours} wood")
+    stated, expected = dataset.field_width_mm, bank.manifest.setup.field_width_mm
+    if stated and expected and not 1 / SCALE_TOLERANCE <= stated / expected <= SCALE_TOLERANCE:
+        raise BankError(f"the pictures show {stated:g} mm of wood, but the bank's show {expected:g} mm")
+
+
+class Revision:
+    """Collects changes to a bank's classes. Those left alone keep their parts, so a station need not fetch them."""
+
+    def __init__(self, bank: Bank) -> None:
+        self._bank = bank
+        self._taxa = load_taxa(bank)
+        self._whitening = LdaProjection.of(bank)
+        self._changed: dict[str, ClassDraft] = {}
+        self._pictures: dict[str, bytes] = {}
+
+    def label_for(self, name: str) -> str:
+        """The bank's own label for a name, however it is spelt or by whichever synonym: one wood, one class."""
+        describe = self._taxa.taxonomy.describe
+        labels = [*self._taxa.labels, *self._changed]
+        same = [labels[index] for index in self._taxa.labelled(name)]
+        same += [label for label in labels if describe(label).name == describe(name).name]
+        return next((label for label in same if label not in self._changed or self._changed[label].rows), name)
+
+    def add(
+        self,
+        references: Sequence[Reference],
+        features: Sequence[ImageFeatures],
+        *,
+        local: bool,
+        leave_out: Callable[[str], None] | None = None,
+    ) -> None:
+        """Raises `BankError` for an image that the bank has under another name, or pictures of another kind.
+
+        Given `leave_out`, it is told of those instead, and of each stray picture, and the rest are added.
+        """
+        owners = self._owners()
+        by_name: dict[str, list[tuple[Reference, ImageFeatures]]] = {}
+        for reference, each in zip(references, features, strict=True):
+            by_name.setdefault(reference.label, []).append((reference, each))
+        for name, images in by_name.items():
+            label, new = self.label_for(name), []
+            for reference, each in images:
+                if each.image not in owners:
+                    new.append((reference, each))
+                if (owner := owners.setdefault(each.image, label)) != label:
+                    _refuse(f"{reference.path} is already a reference of {owner}, so it cannot be {label}", leave_out)
+            if new := self._familiar(label, new, leave_out):
+                ids = specimen_ids([reference for reference, _ in new], [each.image for _, each in new])
+                rows = [
+                    reference_row(pair[0], id_, pair[1], self._whitening) for pair, id_ in zip(new, ids, strict=True)
+                ]
+                self._put(label, ClassDraft(rows, local=local))
+                self._pictures |= {each.image: each.picture for _, each in new}
+
+    def remove(self, label: str, images: Collection[str]) -> ClassDraft:
+        """Take images out of a class, by their hashes. Only a whole class is still one that the model was fitted on."""
+        held = self._draft(label)
+        taken = [row for row in held.rows if row.image in images]
+        held.rows = [row for row in held.rows if row.image not in images]
+        return ClassDraft(taken, held.enrolled or bool(held.rows), held.local)
+
+    def relabel(self, moves: Mapping[tuple[str, str], Collection[str]]) -> None:
+        """Images by their label and their new name. All leave before any arrives, so two classes can swap names."""
+        labels = {move: self.label_for(move[1]) for move in moves}
+        leaving = {move: self.remove(move[0], images) for move, images in moves.items()}
+        for (source, name), held in leaving.items():
+            label = labels[source, name]
+            if held.rows:  # a class may take another of its own names, which is looked up once it has left
+                self._put(self.label_for(name) if label in (source, name) else label, held)
+
+    def bank(self) -> Bank:
+        parts = NewParts()
+        species = {each.label: each for each in self._bank.manifest.species if each.label not in self._changed}
+        for label, held in self._changed.items():
+            if held.rows:
+                species[label] = write_species(
+                    label, held.rows, self._pictures, parts, enrolled=held.enrolled, local=held.local
+                )
+        if len(species) < 2:
+            raise BankError("a bank needs at least two species")
+        manifest = replace(self._bank.manifest, species=tuple(species[label] for label in sorted(species)))
+        return self._bank.derive(manifest, parts)
+
+    def _draft(self, label: str) -> ClassDraft:
+        if label not in self._changed:
+            self._changed[label] = ClassDraft()
+            for species in self._bank.manifest.species:
+                if species.label == label:
+                    rows = read_rows(self._bank, species, self._whitening.width)
+                    shown = {part.sha256: self._bank.read(part) for part in species.pictures}
+                    self._pictures |= {row.image: shown[row.picture] for row in rows if row.picture in shown}
+                    self._changed[label] = ClassDraft(rows, species.enrolled, species.local)
+        return self._changed[label]
+
+    def _put(self, label: str, arriving: ClassDraft) -> None:
+        """`A1` and `a1` are one piece of wood. Kept apart, it would count twice and be tested against itself."""
+        held = self._draft(label)
+        if not held.rows:
+            held.enrolled, held.local = arriving.enrolled, False
+        ids = {row.specimen.casefold(): row.specimen for row in held.rows}
+        held.rows += [row._replace(specimen=ids.get(row.specimen.casefold(), row.specimen)) for row in arriving.rows]
+        held.local |= arriving.local
+
+    def _familiar(
+        self, label: str, images: list[tuple[Reference, ImageFeatures]], leave_out: Callable[[str], None] | None
+    ) -> list[tuple[Reference, ImageFeatures]]:
+        """Without the pictures that a station would not take for wood as the bank knows it."""
+        ood_threshold = load_calibration(self._bank).ood_threshold
+        strange = [reference for reference, each in images if self._whitening(each.views).ood_score[0] > ood_threshold]
+        if 2 * len(strange) > len(images):
+            _refuse(
+                f"the pictures of {label} are unlike the bank's, so it could never recognise that wood: "
+                "take them with the bank's camera, magnification and surface, or build a new bank",
+                leave_out,
+            )
+            return []
+        if leave_out is None:
+            return images
+        for reference in strange:
+            leave_out(f"{reference.path} is unlike the bank's pictures")
+        return [pair for pair in images if pair[0] not in strange]
+
+    def _owners(self) -> dict[str, str]:
+        """Each image's label, by its hash."""
+        owners = {row.image: label for label, held in self._changed.items() for row in held.rows}
+        for species in self._bank.manifest.species:
+            if species.label not in self._changed:
+                images = read_references(self._bank, species, self._whitening.width)["image"]
+                owners |= dict.fromkeys(images.tolist(), species.label)
+        return owners
+
+
+def _refuse(cause: str, leave_out: Callable[[str], None] | None) -> None:
+    if leave_out is None:
+        raise BankError(cause)
+    leave_out(cause)

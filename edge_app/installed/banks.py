@@ -1,0 +1,151 @@
+"""Which bank a station uses, and changing it.
+
+    chosen = bank_to_use(path_or_none)    # .bank, .unsigned, .installation
+    banks = InstalledBanks()
+    banks.keep(chosen.bank)               # before a record cites it
+    banks.get(record_bank_hash)           # to replay the record
+    banks.stamp()                         # differs from last time: `banks.active()` may be another bank
+
+Every change stores all it needs first and replaces one file last, so a kill or a full disk leaves the old bank in use.
+"""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from edge_app.bank.archive import open_bank
+from edge_app.bank.bank import Bank
+from edge_app.errors import BankError
+from edge_app.files import write_durably
+from edge_app.installed.releases import Release
+from edge_app.installed.state import Installation, State, read_state
+from edge_app.installed.store import BankStore
+
+NO_BANK = (
+    "no bank is installed. Get the laboratory's with `endgrain sync SOURCE --trust ROOT_FILE`, "
+    "give a file with `--bank FILE`, or practise with `endgrain demo`"
+)
+
+
+@dataclass(frozen=True)
+class BankInUse:
+    bank: Bank
+    installation: Installation | None
+    """Where it came from and when; `installation.bank` is its hash without local enrolments. None for `--bank`."""
+
+    @property
+    def release(self) -> Release | None:
+        return self.installation.release if self.installation else None
+
+    @property
+    def unsigned(self) -> bool:
+        return self.release is None
+
+
+def bank_to_use(path: Path | None = None, home: Path | None = None) -> BankInUse:
+    """The bank file if one is given, else the installed bank. Writes nothing. Raises `BankError` with neither."""
+    if path is not None:
+        return BankInUse(open_bank(path), None)
+    if active := InstalledBanks(home).active():
+        return active
+    raise BankError(NO_BANK)
+
+
+class InstalledBanks(BankStore):
+    @property
+    def _state_file(self) -> Path:
+        return self.folder / "state.json"
+
+    def state(self) -> State:
+        return read_state(self._state_file)
+
+    def active(self) -> BankInUse | None:
+        """The installed bank with this station's enrolments, or None if none is installed."""
+        state = self.state()
+        return BankInUse(self.get(state.active), state.current) if state.active else None
+
+    def stamp(self) -> tuple[int, ...]:
+        """One `stat`; changes whenever the active bank does. Take it before calling `active`."""
+        try:
+            status = self._state_file.stat()
+        except OSError:
+            return ()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def install(self, bank: Bank, release: Release | None = None, withdrawn: tuple[str, ...] = ()) -> State:
+        """Verify, self-test, store and swap. A bank with no release is unsigned."""
+        _prove(bank)
+        with self.writing():
+            state = self.state()
+            if not release:
+                _refuse_withdrawn(state, bank.hash)
+            installation = Installation(bank=bank.hash, installed=datetime.now(UTC), release=release)
+            # After a rollback, "the bank before" is the one that was in use, not the one that was given up.
+            earlier = sorted(state.history, key=lambda each: each == state.current)
+            history = (*(each for each in earlier if each.bank != bank.hash), installation)
+            state = replace(state, current=installation, history=history)
+            if release:
+                # What another channel withdrew stays withdrawn.
+                withdrawn = tuple(sorted({*state.withdrawn, *withdrawn} - {bank.hash}))
+                state = replace(state, latest=release, withdrawn=withdrawn)
+            self._store(bank)
+            return self.rebuild(state)
+
+    def rollback(self, to: str | None = None) -> State:
+        """Return to the bank before this one, or the one whose hash starts with `to`, until a newer release appears."""
+        with self.writing():
+            state = self.state()
+            target = _installed(state, self.complete(to)) if to else _previous(state)
+            _prove(self.get(target.bank))
+            return self.rebuild(replace(state, current=target))
+
+    def rebuild(self, state: State) -> State:
+        """Within `writing`: put the state's enrolments into its current bank afresh, and swap to the result."""
+        if state.current is None:
+            raise BankError(NO_BANK)
+        bank = self.get(state.current.bank)
+        if any(not enrolment.undone for enrolment in state.enrolments):
+            from edge_app.installed.enrolments import with_enrolments  # loads the recogniser's libraries
+
+            bank, enrolments = with_enrolments(bank, state.enrolments, self.folder)
+            state = replace(state, enrolments=enrolments)
+        return self.swap(state, bank)
+
+    def swap(self, state: State, bank: Bank) -> State:
+        """Within `writing`: store the bank and make it the one in use."""
+        self._store(bank)
+        state = replace(state, active=bank.hash)
+        write_durably(self._state_file, msgspec.json.format(msgspec.json.encode(state)))
+        return state
+
+
+def _prove(bank: Bank) -> None:
+    from edge_app.recognition.selftest import self_test  # loads the recogniser's libraries
+
+    for part in bank.manifest.parts():
+        bank.read(part)
+    self_test(bank)
+
+
+def _previous(state: State) -> Installation:
+    earlier = state.history[: state.history.index(state.current)] if state.current else ()
+    for installation in reversed(earlier):
+        if installation.bank not in state.withdrawn:
+            return installation
+    raise BankError("there is no earlier bank to return to" + (" that has not been withdrawn" if earlier else ""))
+
+
+def _refuse_withdrawn(state: State, bank_hash: str) -> None:
+    if bank_hash in state.withdrawn:
+        raise BankError(f"the laboratory has withdrawn the bank {bank_hash[:12]}")
+
+
+def _installed(state: State, bank_hash: str) -> Installation:
+    _refuse_withdrawn(state, bank_hash)
+    for installation in state.history:
+        if installation.bank == bank_hash:
+            return installation
+    raise BankError(f"the bank {bank_hash[:12]} was never installed: it is only kept for records")

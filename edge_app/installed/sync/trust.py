@@ -1,0 +1,41 @@
+"""The laboratory's root file: the one thing that a station takes on trust, and only when told to."""
+
+import hashlib
+from pathlib import Path
+
+from tuf.api.exceptions import RepositoryError
+from tuf.api.metadata import Metadata, Root  # type: ignore[attr-defined]
+
+from edge_app import limits
+from edge_app.errors import SyncError
+from edge_app.files import write_durably
+from edge_app.installed.sync.status import sync_folder_of
+
+
+def read_root(path: Path) -> Metadata[Root]:
+    """Raises `SyncError` unless the file is a root that its own keys have signed."""
+    try:
+        with path.open("rb") as file:
+            root = Metadata[Root].from_bytes(file.read(limits.SETTINGS_BYTES).removeprefix(b"\xef\xbb\xbf"))
+        if not isinstance(root.signed, Root):
+            raise RepositoryError(f"it is {root.signed.type} metadata")
+        root.signed.verify_delegate(Root.type, root.signed_bytes, root.signatures)
+    except OSError as error:
+        raise SyncError(f"cannot read the root file {path}: {error.strerror}") from error
+    except RepositoryError as error:
+        raise SyncError(f"{path} is not a laboratory's root file, or has been altered: {error}") from error
+    return root
+
+
+def fingerprint(root: Metadata[Root]) -> str:
+    """128 bits of the hash of the signed content, so line endings do not change it, in groups to read aloud."""
+    return hashlib.sha256(root.signed_bytes).digest()[:16].hex("-", 2)
+
+
+def trusted_root(home: Path | None = None) -> Metadata[Root] | None:
+    path = sync_folder_of(home) / "root.json"
+    return read_root(path) if path.exists() else None
+
+
+def trust(root: Metadata[Root], home: Path | None = None) -> None:
+    write_durably(sync_folder_of(home) / "root.json", root.to_bytes())

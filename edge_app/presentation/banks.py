@@ -1,0 +1,77 @@
+"""Banks, installations and enrolments in words, for the commands that show them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+from edge_app.bank.bank import Bank
+from edge_app.installed.state import Enrolment, Installation, State
+from edge_app.installed.sync.status import SyncStatus
+
+
+def when(time: datetime) -> str:
+    days = (datetime.now(UTC) - time).total_seconds() / 86_400
+    ago = "in the future: check the clock" if days < -1 else "1 day ago" if int(days) == 1 else f"{int(days)} days ago"
+    return f"{time.astimezone():%Y-%m-%d %H:%M}" + (f" ({ago})" if abs(days) >= 1 else "")
+
+
+def origin(installation: Installation) -> str:
+    release = installation.release
+    return f"release {release.number} of {release.channel}, signed" if release else "a file, unsigned"
+
+
+def bank_facts(bank: Bank) -> Iterator[tuple[str, str]]:
+    manifest = bank.manifest
+    setup, accuracy = manifest.setup, manifest.accuracy
+    yield "Name", manifest.name + (" (simulated wood, for practice only)" if manifest.simulated else "")
+    yield "Hash", bank.hash
+    yield "Species", f"{len(manifest.species)}, from {sum(species.images for species in manifest.species)} images"
+    yield "Pool", manifest.model.pool
+    yield "Size", f"{sum(part.size for part in manifest.parts()) / 1e6:.1f} MB"
+    width = f"{setup.field_width_mm:g} mm field" if setup.field_width_mm else ""
+    yield "Set-up", ", ".join(filter(None, (setup.camera, setup.surface, width))) or "not stated"
+    if accuracy:
+        yield (
+            "Accuracy",
+            (
+                f"{accuracy.top1:.1%} named first, {accuracy.honest_accused:.1%} of true declarations contradicted, "
+                f"{accuracy.lie_cleared:.1%} of false ones cleared; {accuracy.cases} cases"
+                + ("" if accuracy.new_trees else ", not tested on new trees")
+            ),
+        )
+    else:
+        yield "Accuracy", "not measured"
+    if manifest.credit:
+        yield "Credit", manifest.credit
+
+
+def installation_facts(installation: Installation, state: State) -> Iterator[tuple[str, str]]:
+    yield "From", origin(installation)
+    if release := installation.release:
+        yield "Published", when(release.published)
+        if release.note:
+            yield "Note", release.note
+    yield "Installed", when(installation.installed)
+    if installation.bank in state.withdrawn:
+        yield "Withdrawn", "the laboratory has withdrawn this bank"
+
+
+def sync_facts(status: SyncStatus) -> Iterator[tuple[str, str]]:
+    yield "Last sync", when(status.last_success) if status.last_success else "never"
+    if status.last_attempt:
+        yield "Last try", f"{when(status.last_attempt)}: {status.message}"
+
+
+def enrolment_line(enrolment: Enrolment) -> str:
+    counts = Counter(image.label for image in enrolment.images)
+    species = ", ".join(f"{label} ({count} image{'s' * (count > 1)})" for label, count in counts.items())
+    mark = " [undone]" if enrolment.undone else f" [left out: {enrolment.problem}]" if enrolment.problem else ""
+    return f"{enrolment.number}  {enrolment.enrolled.astimezone():%Y-%m-%d %H:%M}  {enrolment.by}  {species}{mark}"
+
+
+def left_out(state: State) -> list[str]:
+    return [
+        f"Local enrolment {each.number} is left out of this bank: {each.problem}"
+        for each in state.enrolments
+        if each.problem
+    ]

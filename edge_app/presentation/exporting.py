@@ -1,0 +1,44 @@
+"""Handing records over, in the format that the file's name asks for."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edge_app.errors import LogError, UsageError
+from edge_app.files import replacing
+from edge_app.presentation.spreadsheet import CASE_COLUMNS, case_row, write_spreadsheet
+from edge_app.records.bundle import write_bundle
+from edge_app.records.cases import Query
+from edge_app.records.entries import Specimen
+from edge_app.records.log import Log
+from edge_app.records.selection import select_entries
+
+
+@dataclass
+class Exported:
+    count: int
+    unit: str
+    problems: list[str] = field(default_factory=list)
+
+
+def export_records(log: Log, query: Query, path: Path, *, semicolons: bool = False) -> Exported:
+    """CSV has a row a specimen, as corrected. JSON Lines and bundles have every entry, as written."""
+    suffix = path.suffix.lower()
+    if suffix not in (".csv", ".jsonl", ".zip"):
+        raise UsageError(f"{path} must end in .csv, .jsonl or .zip, which chooses the format")
+    if not path.parent.is_dir():
+        raise UsageError(f"there is no folder {path.parent}: is the drive mounted?")
+    if suffix == ".csv":
+        rows = (case_row(log.case(specimen)) for specimen in reversed(log.matching(Specimen, query)))
+        return Exported(write_spreadsheet(path, CASE_COLUMNS, rows, semicolons=semicolons), "specimens")
+    spans = select_entries(log, query)
+    exported = Exported(sum(last - first + 1 for first, last in spans), "entries")
+    if suffix == ".jsonl":
+        with replacing(path) as file:
+            file.writelines(link.body + b"\n" for link in log.links_in(spans))
+    elif not spans:
+        raise LogError("no records match, so no bundle was written")
+    elif path.exists():
+        raise UsageError(f"{path} exists, and may hold the only copy of some images: choose another name")
+    else:
+        exported.problems = write_bundle(log, spans, path).losses()
+    return exported

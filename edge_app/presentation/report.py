@@ -1,0 +1,132 @@
+"""A consignment as one printable HTML file, its pictures inside it."""
+
+import base64
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import jinja2
+
+from edge_app.bank.bank import Bank
+from edge_app.errors import BankError, ImageError, LogError
+from edge_app.imaging.load import encode_jpeg
+from edge_app.installed.store import BankStore
+from edge_app.presentation import records as wording
+from edge_app.presentation.summary import summarise
+from edge_app.recognition.finding import Claim
+from edge_app.records.cases import Query, cautions
+from edge_app.records.entries import Check, Correction, Judgement, Record
+from edge_app.records.history import History
+from edge_app.records.keys import fingerprint
+from edge_app.records.log import Log
+from edge_app.records.selection import select_entries
+from edge_app.records.verify import Verifier, vouched_keys
+from edge_app.taxonomy import BankTaxa, Taxonomy
+from edge_app.text import printable
+
+PICTURE_WIDTH = 640
+RIVAL = 0.05
+"""A second candidate this likely has its reference picture shown too."""
+
+
+def consignment_report(history: History, consignment: int, get_bank: Callable[[str], Bank] | None = None) -> str:
+    """`get_bank` takes a hash and defaults to the station's store. A missing bank or picture is said, not raised."""
+    record, cases = history.consignment(consignment), history.cases_of(consignment)
+    spans = select_entries(history, Query(consignment=consignment))
+    links = list(history.links_in(spans))
+    records = [link.record() for link in links]
+    # Any other history was verified when it was opened.
+    trusted = vouched_keys(history, {history.key.public}) if isinstance(history, Log) else {r.key for r in records}
+    verifier = Verifier(trusted)
+    verifier.check(links, spans, history.images, history.archived())
+
+    judgements = [each.entry for each in records if isinstance(each.entry, Judgement)]
+    bank_names = {judgement.finding.bank: judgement.bank_name for judgement in judgements}
+    banks: dict[str, Bank] = {}
+    taxa: dict[str, BankTaxa] = {}
+    taxonomy = None
+    for bank_hash in bank_names:
+        with suppress(BankError):
+            bank = banks[bank_hash] = (get_bank or BankStore().get)(bank_hash)
+            taxonomy = Taxonomy.from_tables({name: bank.read(part) for name, part in bank.manifest.tables.items()})
+            taxa[bank_hash] = BankTaxa(taxonomy, [species.label for species in bank.manifest.species])
+
+    @cache
+    def reference(bank_hash: str, label: str) -> str | None:
+        with suppress(BankError, KeyError, IndexError):
+            return _data_url(banks[bank_hash].pictures(label)[0])
+        return None
+
+    return _template().render(
+        consignment=record,
+        closing=history.closing(consignment),
+        cases=cases,
+        summary=summarise(cases, record.entry.declaration, taxonomy),
+        checks=[each for each in records if isinstance(each.entry, Check)],
+        corrections=_corrections(records),
+        verification=verifier.verification,
+        bank_names=bank_names,
+        banks=banks,
+        reference=reference,
+        comparisons=lambda judgement: _comparisons(judgement, taxa.get(judgement.finding.bank)),
+        picture=lambda digest: _picture(history, digest),
+        software=sorted({each.software for each in records}),
+        made=datetime.now(UTC),
+    )
+
+
+def _comparisons(judgement: Judgement, taxa: BankTaxa | None) -> dict[str, str]:
+    """Captions by label: the likely candidates and, where the papers were not borne out, what they declare."""
+    finding = judgement.finding
+    likely = [*finding.candidates[:1], *(each for each in finding.candidates[1:2] if each.probability >= RIVAL)]
+    captions = {candidate.label: f"Reference: {candidate.name}" for candidate in likely}
+    if taxa and likely and finding.claim is not Claim.CONSISTENT:
+        for index in sorted(taxa.resolve(judgement.declaration).matches)[:2]:
+            captions.setdefault(taxa.labels[index], f"Reference, as declared: {taxa.taxa[index].name}")
+    return captions
+
+
+def _corrections(records: list[Record[Any]]) -> list[tuple[Record[Correction], list[str], list[str]]]:
+    """Each correction, with the lines that it removed and those that it added."""
+    standing = {record.sequence: record.entry for record in records}
+    changes = []
+    for record in records:
+        if isinstance(record.entry, Correction) and record.parent:
+            old = standing[record.parent]
+            new = standing[record.parent] = record.entry.replacement or old
+            before, after = list(wording.fields(old)), list(wording.fields(new))
+            changes.append((record, [x for x in before if x not in after], [x for x in after if x not in before]))
+    return changes
+
+
+def _picture(history: History, digest: str) -> str | None:
+    try:
+        image = history.images.load(digest)
+    except (LogError, ImageError):
+        return None
+    scale = min(1, PICTURE_WIDTH / image.shape[1])
+    size = round(image.shape[1] * scale), max(1, round(image.shape[0] * scale))
+    return _data_url(encode_jpeg(cv2.resize(image, size, interpolation=cv2.INTER_AREA), quality=85))
+
+
+def _data_url(jpeg: bytes) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
+    )
+    for function in (wording.moment, wording.words, wording.percent, wording.headline, cautions, fingerprint):
+        environment.filters[function.__name__] = function
+    return environment.get_template("report.html")

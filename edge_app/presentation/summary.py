@@ -1,0 +1,75 @@
+"""How a consignment stands, for the console and the report alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import msgspec
+
+from edge_app.recognition.finding import Advice, Claim
+from edge_app.records.cases import Case, cautions
+from edge_app.records.entries import Judgement
+from edge_app.taxonomy import BankTaxa, Taxonomy
+from edge_app.taxonomy.declared import Declaration
+from edge_app.text import Message
+
+
+class Summary(msgspec.Struct, frozen=True, kw_only=True):
+    boards: int
+    """Specimens with a finding from a usable picture."""
+    unusable: int
+    claims: dict[Claim, int]
+    advice: dict[Advice, int]
+    seen: dict[str, int]
+    """Declared names, as typed, with the number of boards that bore each out."""
+    unseen: tuple[str, ...]
+    mismatches: int
+    expected_mismatches: float | None
+    """How many an honest consignment would show on average. None if a bank's rate was never measured."""
+    cautions: tuple[Message, ...]
+
+
+def summarise(cases: Sequence[Case], declaration: Declaration, taxonomy: Taxonomy | None = None) -> Summary:
+    """`cases` is `log.cases_of(consignment)`. Give the bank's taxonomy if there is one."""
+    judgements = [record.entry for case in cases if (record := case.judgement) and record.entry.finding.candidates]
+    claims = Counter(judgement.finding.claim for judgement in judgements if judgement.finding.claim)
+    seen = _seen(judgements, taxonomy or Taxonomy.shipped())
+    warnings = [caution for judgement in judgements for caution in cautions(judgement.finding)]
+    if not all(judgement.setup_trusted for judgement in judgements):
+        warnings.append(Message("Some boards were checked after a failed set-up check."))
+    if any(judgement.declaration != declaration for judgement in judgements):
+        warnings.append(Message("Some boards were checked before the declaration was corrected."))
+    return Summary(
+        boards=len(judgements),
+        unusable=len(cases) - len(judgements),
+        claims={claim: claims[claim] for claim in Claim},
+        advice={advice: sum(each.finding.advice is advice for each in judgements) for advice in Advice},
+        seen={name: seen[name] for name in declaration.names if seen[name]},
+        unseen=tuple(name for name in declaration.names if not seen[name]),
+        mismatches=claims[Claim.INCONSISTENT],
+        expected_mismatches=_expected_mismatches(judgements),
+        cautions=tuple({message.template: message for message in warnings}.values()),
+    )
+
+
+def _seen(judgements: list[Judgement], taxonomy: Taxonomy) -> Counter[str]:
+    """A consistent board bears out the declared names that fit its likeliest declared candidate."""
+    labels = sorted({candidate.label for judgement in judgements for candidate in judgement.finding.candidates})
+    taxa = BankTaxa(taxonomy, labels)
+    seen: Counter[str] = Counter()
+    for judgement in judgements:
+        if judgement.finding.claim is Claim.CONSISTENT:
+            matches = {name: taxa.resolve(Declaration((name,))).matches for name in judgement.declaration.names}
+            indices = (labels.index(candidate.label) for candidate in judgement.finding.candidates)
+            fitting = ([name for name in matches if index in matches[name]] for index in indices)
+            seen.update(next(filter(None, fitting), []))
+    return seen
+
+
+def _expected_mismatches(judgements: list[Judgement]) -> float | None:
+    """Only boards that could have been accused count."""
+    rates = [
+        judgement.honest_accused
+        for judgement in judgements
+        if judgement.setup_trusted and judgement.finding.claim not in (None, Claim.NOT_IN_BANK)
+    ]
+    return None if None in rates else sum(filter(None, rates), 0.0)

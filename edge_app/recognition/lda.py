@@ -1,0 +1,71 @@
+"""Descriptor vectors into the space where differences within a species are small. Frozen with the model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from edge_app.arrays import Floats
+from edge_app.bank.bank import Bank
+from edge_app.bank.parts import decode_array
+from edge_app.errors import BankError
+
+OOD_COLUMNS = 64
+"""The last columns of each projection measure strangeness, and take no part in matching."""
+_WEIGHT_AS_TAKEN = 3  # An altered copy weighs 1. Most frames are well taken, and should not pay for the others.
+
+
+@dataclass(frozen=True)
+class Probe:
+    """One picture or more, whitened."""
+
+    vector: Floats
+    """`[..., dimension]`: every descriptor, side by side."""
+    ood_score: Floats
+    """`[...]`: the log of its Mahalanobis distance from all references. It is large for what is not wood, or not
+    the same kind of picture."""
+
+
+class LdaProjection:
+    def __init__(self, projections: Mapping[str, Floats], *, unit_length: bool) -> None:
+        """Each descriptor's projection is an affine map: a matrix, with the offset as its last row."""
+        self.projections = projections
+        self._unit_length = unit_length
+        self._widths = [projection.shape[1] - OOD_COLUMNS for projection in projections.values()]
+        self._edges = np.cumsum([0, *self._widths])
+        self.width = sum(self._widths)
+
+    @classmethod
+    def of(cls, bank: Bank) -> "LdaProjection":
+        model = bank.manifest.model
+        projections = {each.name: decode_array(bank.read(each.lda)) for each in model.descriptors}
+        return cls(projections, unit_length=not model.as_published)
+
+    def __call__(self, vectors: Mapping[str, Floats]) -> Probe:
+        """Each descriptor's vectors are `[..., its dimension]`."""
+        for name, projection in self.projections.items():
+            if name not in vectors or vectors[name].shape[-1] != len(projection) - 1:
+                raise BankError(f"the bank expects a descriptor, '{name}', that its extractors do not give")
+        parts = [vectors[name] @ projection[:-1] + projection[-1] for name, projection in self.projections.items()]
+        joined = np.concatenate([part[..., :-OOD_COLUMNS] for part in parts], axis=-1)
+        sketches = np.stack([part[..., -OOD_COLUMNS:] for part in parts])
+        return Probe(self.normalised(joined), np.log((sketches**2).sum(axis=-1) + 1e-12).mean(axis=0) / 2)
+
+    def reference(self, views: Floats) -> Floats:
+        """`[..., dimension]` from whitened `[..., view, dimension]`: an image, and then its altered copies."""
+        weights = np.array([_WEIGHT_AS_TAKEN, *[1] * (views.shape[-2] - 1)], np.float32)
+        return self.normalised(weights @ views / weights.sum())
+
+    def normalised(self, vectors: Floats) -> Floats:
+        if not self._unit_length:
+            return vectors
+        return np.asarray(vectors / np.repeat(np.sqrt(self.squares(vectors)) + 1e-12, self._widths, axis=-1))
+
+    def squares(self, vectors: Floats) -> Floats:
+        """`[..., descriptor]`: each descriptor's squared length."""
+        return np.asarray(np.add.reduceat(vectors * vectors, self._edges[:-1], axis=-1))
+
+    def split(self, vectors: Floats) -> tuple[Floats, ...]:
+        """Each descriptor's part of `[..., dimension]`."""
+        return tuple(vectors[..., start:end] for start, end in pairwise(self._edges))

@@ -1,0 +1,75 @@
+"""Known answers: proof that a bank computes on this machine what it computed in the laboratory.
+
+They concern the frozen model alone, so they outlive enrolments and updates.
+"""
+
+import msgspec
+import numpy as np
+
+from edge_app.arrays import Floats
+from edge_app.bank.bank import Bank
+from edge_app.errors import BankError
+from edge_app.imaging.load import decode_image
+from edge_app.recognition.recogniser import Recogniser
+
+_PICTURES = 2
+
+
+class KnownAnswers(msgspec.Struct, frozen=True):
+    pictures: list[bytes]
+    vectors: list[list[float]]
+    """Each picture, described and whitened."""
+    log_odds: list[list[float]]
+    """`[descriptor, pair]`, for those vectors against the first of them."""
+    vector_tolerance: float = 0.1
+    """A share of each descriptor's length. Processors and releases of OpenCV round differently."""
+    log_odds_tolerance: float = 0.01
+
+
+def known_answers(bank: Bank) -> bytes:
+    recogniser = Recogniser(bank)
+    pictures = [bank.read(species.pictures[0]) for species in bank.manifest.species[:_PICTURES]]
+    vectors = _vectors(recogniser, pictures).astype(float).round(5)
+    return msgspec.json.encode(KnownAnswers(pictures, vectors.tolist(), _log_odds(recogniser, vectors).tolist()))
+
+
+def self_test(bank: Bank) -> Recogniser:
+    """Load every piece and run the known answers. Raises `BankError` saying what failed.
+
+    Make findings with the recogniser that this returns, since an upgrade may change what a descriptor computes.
+    """
+    if bank.manifest.known_answers is None:
+        raise BankError("the bank carries no known answers to test it by")
+    try:
+        recogniser = Recogniser(bank)
+        _check(recogniser, msgspec.json.decode(bank.read(bank.manifest.known_answers), type=KnownAnswers))
+    except (BankError, OSError):
+        raise
+    except Exception as error:  # pieces that do not fit together fail wherever they first meet
+        raise BankError(f"the bank fails its self-test: {error}") from error
+    return recogniser
+
+
+def _check(recogniser: Recogniser, answers: KnownAnswers) -> None:
+    lda = recogniser.scorer.gallery.lda
+    expected = np.array(answers.vectors)
+    errors = np.sqrt(lda.squares(_vectors(recogniser, answers.pictures) - expected) / lda.squares(expected))
+    drift = np.abs(_log_odds(recogniser, expected) - answers.log_odds)
+    for name, error, moved in zip(lda.projections, errors.max(axis=0), drift.max(axis=1), strict=True):
+        if not error <= answers.vector_tolerance:
+            raise BankError(f"the bank fails its self-test: the descriptor {name} gives other values here")
+        if not moved <= answers.log_odds_tolerance:
+            raise BankError(f"the bank fails its self-test: the matcher of {name} gives other scores here")
+    if not np.isfinite(recogniser.scorer.gallery.prototypes).all():
+        raise BankError("the bank fails its self-test: some of its references are not numbers")
+    scorer = recogniser.scorer
+    scorer.score(expected[0], scorer.shortlist(expected[0], np.ones(len(recogniser.labels), bool)))
+
+
+def _vectors(recogniser: Recogniser, pictures: list[bytes]) -> Floats:
+    images = [decode_image(picture, "a known answer") for picture in pictures]
+    return np.stack([recogniser.scorer.gallery.lda(recogniser.extractor(image)).vector for image in images])
+
+
+def _log_odds(recogniser: Recogniser, vectors: Floats) -> Floats:
+    return recogniser.scorer.matchers(recogniser.scorer.gallery.lda.split(np.abs(vectors - vectors[0])))

@@ -1,0 +1,124 @@
+"""Putting a finding in the log with all that it rests on: its pictures, its bank and the officer on duty."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from edge_app.bank.bank import Bank
+from edge_app.config import load_settings
+from edge_app.errors import LogError
+from edge_app.installed.banks import BankInUse
+from edge_app.installed.store import BankStore
+from edge_app.recognition.finding import Capture, Finding
+from edge_app.records.entries import Captured, Check, Judgement, Record, Shift, Specimen
+from edge_app.records.log import Log, Writer
+from edge_app.taxonomy.declared import Declaration
+
+LONGEST_SHIFT = timedelta(hours=12)
+
+
+@dataclass
+class Shot:
+    """A capture on its way into the log."""
+
+    capture: Capture
+    camera: str
+    """The device or the file."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    source: str | None = None
+    """Tells one dropped file from another."""
+    digest: str | None = None
+    """Set once the picture is stored."""
+    sequence: int | None = None
+    """Set once its entry is durable."""
+
+
+@dataclass
+class Board:
+    """One specimen and the pictures of it so far."""
+
+    consignment: int | None = None
+    name: str = ""
+    shots: list[Shot] = field(default_factory=list)
+    sequence: int | None = None
+    """Set once its entry is durable."""
+
+
+def shift_is_over(shift: Record[Shift] | None) -> bool:
+    """A shift that starts in the future is over too: the clock has moved, so its age is unknown."""
+    return shift is None or not timedelta(minutes=-5) < datetime.now(UTC) - shift.time < LONGEST_SHIFT
+
+
+def on_duty(shift: Record[Shift] | None) -> Shift | None:
+    """Whose name goes on a record. Yesterday's officer does not answer for today's findings."""
+    if shift is None:
+        return None
+    return Shift(checkpoint=shift.entry.checkpoint) if shift_is_over(shift) else shift.entry
+
+
+class Recorder:
+    """Each save is whole and durable, or raises an `EndgrainError` and can be tried again."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._banks = BankStore()
+
+    def keep_ahead(self, shot: Shot) -> None:
+        """Store the picture while it is being recognised. A failure is left for the save to meet and report."""
+        with suppress(LogError):
+            self._keep(shot)
+
+    def save_finding(
+        self, board: Board, in_use: BankInUse, declaration: Declaration, finding: Finding, *, setup_trusted: bool
+    ) -> Record[Judgement]:
+        bank, published = in_use.bank, in_use.installation.bank if in_use.installation else None
+        self._keep_evidence(bank, board.shots)
+        with self._log.writing(on_duty(self._log.last_shift())) as writer:
+            specimen = board.sequence or writer.add(Specimen(board.name), board.consignment).sequence
+            captures = tuple(shot.sequence or self._add(writer, shot, specimen) for shot in board.shots)
+            judgement = Judgement.of(
+                finding, bank, captures, declaration, setup_trusted=setup_trusted, published_bank=published
+            )
+            record = writer.add(judgement, specimen)
+        board.sequence = specimen
+        for shot, sequence in zip(board.shots, captures, strict=True):
+            shot.sequence = sequence
+        return record
+
+    def save_check(self, shots: Sequence[Shot], bank: Bank, check: Check) -> Record[Check]:
+        self._keep_evidence(bank, shots)
+        with self._log.writing(on_duty(self._log.last_shift())) as writer:
+            captures = tuple(self._add(writer, shot, None) for shot in shots)
+            return writer.add(Check(check.block, check.passed, check.finding, captures, check.reason))
+
+    def _keep_evidence(self, bank: Bank, shots: Sequence[Shot]) -> None:
+        self._banks.keep(bank)
+        for shot in shots:
+            if shot.sequence is None:
+                self._keep(shot)
+
+    def _keep(self, shot: Shot) -> str:
+        shot.digest = shot.digest or self._log.images.keep(shot.capture.image)
+        return shot.digest
+
+    def _add(self, writer: Writer, shot: Shot, specimen: int | None) -> int:
+        entry = Captured(self._keep(shot), shot.capture.field_width_mm, shot.camera, shot.settings, shot.source)
+        return writer.add(entry, specimen).sequence
+
+
+def record_files(
+    bank: BankInUse,
+    captures: Sequence[Capture],
+    sources: Sequence[str | Path],
+    declaration: Declaration,
+    finding: Finding,
+    *,
+    name: str = "",
+) -> Record[Judgement]:
+    """Log a finding made from image files, outside any consignment. `sources` names each capture's file."""
+    shots = [Shot(capture, str(source)) for capture, source in zip(captures, sources, strict=True)]
+    with Log(station=load_settings().station.name) as log:
+        return Recorder(log).save_finding(Board(name=name, shots=shots), bank, declaration, finding, setup_trusted=True)

@@ -1,0 +1,121 @@
+"""How stations fare in the field: their verified findings beside the laboratory's own, joined by seal number."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edge_app.errors import LogError
+from edge_app.recognition.finding import Claim, Outcome
+from edge_app.records.cases import Case
+from edge_app.records.copies import Copy
+from edge_app.records.entries import Judgement, Record, Specimen
+from edge_app.taxonomy import BankTaxa, Taxon, Taxonomy
+from edge_app.taxonomy.declared import Declaration
+from export.review.answers import Answer, seal_key
+
+
+@dataclass
+class ReviewedBoard:
+    case: Case
+    record: Record[Judgement]
+    """The finding that stands."""
+    answer: Answer | None = None
+    misnamed: bool | None = None
+    """None where the station named nothing, or the laboratory's answer is too broad to tell."""
+    honest: bool | None = None
+    """Whether the papers were true. None where nothing was declared, or the answer is too broad to tell."""
+
+    @property
+    def bank(self) -> str:
+        """The hash by which the laboratory knows it, whatever the station has enrolled."""
+        return self.record.entry.published_bank or self.record.entry.finding.bank
+
+    @property
+    def accused(self) -> bool | None:
+        """For a board with honest papers."""
+        return self.record.entry.finding.claim is Claim.INCONSISTENT if self.honest else None
+
+    @property
+    def cleared(self) -> bool | None:
+        """For a board with false papers."""
+        return self.record.entry.finding.claim is Claim.CONSISTENT if self.honest is False else None
+
+
+@dataclass
+class Review:
+    boards: list[ReviewedBoard] = field(default_factory=list)
+    """By station, oldest first."""
+    refused: list[str] = field(default_factory=list)
+    """Why bundles were left out."""
+    remarks: list[str] = field(default_factory=list)
+
+
+def review(bundles: Iterable[Path], keys: Collection[str], answers: dict[str, Answer], taxonomy: Taxonomy) -> Review:
+    result = Review()
+    cases = _merge(bundles, keys, result.refused)
+    result.boards = [ReviewedBoard(case, record) for case in cases if (record := case.judgement)]
+    result.boards.sort(key=lambda board: (board.record.station, board.record.key, board.record.sequence))
+    labels = {candidate.label for board in result.boards for candidate in board.record.entry.finding.candidates}
+    taxa = BankTaxa(taxonomy, sorted(labels))
+    sealed: dict[str, list[ReviewedBoard]] = {}
+    for board in result.boards:
+        for seal in {seal_key(decision.entry.seal) for decision in board.case.decisions} - {""}:
+            sealed.setdefault(seal, []).append(board)
+    for seal, answer in answers.items():
+        if obstacle := _join(answer, sealed.get(seal, []), taxa):
+            result.remarks.append(f"Seal {answer.seal} was left out: {obstacle}")
+    if waiting := len(sealed.keys() - answers.keys()):
+        result.remarks.append(f"Sealed samples with no answer from the laboratory yet: {waiting}.")
+    return result
+
+
+def _merge(bundles: Iterable[Path], keys: Collection[str], refused: list[str]) -> list[Case]:
+    """Bundles overlap, so each specimen counts once, as told by the bundle that knows most about it."""
+    cases: dict[tuple[str, int], Case] = {}
+    for path in bundles:
+        try:
+            with Copy(path).open(keys) as history:
+                found = [history.case(specimen) for specimen in history.matching(Specimen, None)]
+        except LogError as error:
+            refused.append(str(error))
+            continue
+        for case in found:
+            identity = case.specimen.key, case.specimen.sequence
+            cases[identity] = max(case, cases.get(identity, case), key=_entries_in)
+    return list(cases.values())
+
+
+def _entries_in(case: Case) -> int:
+    return len(case.judgements) + len(case.decisions) + len(case.corrections)
+
+
+def _join(answer: Answer, boards: list[ReviewedBoard], taxa: BankTaxa) -> str | None:
+    """Marks the board against the answer, or returns what prevents that."""
+    if not boards:
+        return "no bundle has a finding with it."
+    if len(boards) > 1:
+        places = ", ".join(f"{board.record.station} entry {board.case.specimen.sequence}" for board in boards)
+        return f"it is on several specimens ({places})."
+    found = taxa.resolve(Declaration((answer.species,)))
+    if found.unrecognised:
+        return str(found.unrecognised[0])
+    if len(found.taxa) != 1:
+        return f"{answer.species} is not one name."
+    board, truth = boards[0], found.taxa[0]
+    finding, declared = board.record.entry.finding, taxa.resolve(board.record.entry.declaration)
+    board.answer = answer
+    if finding.outcome is Outcome.IDENTIFIED:
+        right = _is_among(truth, [taxa.taxonomy.describe(finding.candidates[0].label)])
+        board.misnamed = None if right is None else not right
+    if declared.taxa:
+        honest = _is_among(truth, declared.taxa)
+        board.honest = None if declared.unrecognised and not honest else honest
+    return None
+
+
+def _is_among(truth: Taxon, taxa: Collection[Taxon]) -> bool | None:
+    """None if they overlap without that settling it, as when the laboratory gives only the genus."""
+    if any(taxon.contains(truth) for taxon in taxa):
+        return True
+    pairs = [(mine, theirs) for mine in truth.parts() for taxon in taxa for theirs in taxon.parts()]
+    return None if any(mine.contains(theirs) or theirs.contains(mine) for mine, theirs in pairs) else False

@@ -1,0 +1,98 @@
+"""A data set, described: the usable images with their classes, specimens and vectors."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+import joblib
+import numpy as np
+
+from edge_app.arrays import Flags, Floats, Integers
+from edge_app.bank.references import UNNAMED, count_specimens
+from edge_app.datasets import Reference
+from edge_app.enrolment.features import ImageFeatures, specimen_ids
+from edge_app.errors import ImageError, TableError
+from export.training.extraction import Extraction
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Every sequence and array runs over the images, which are in order of label."""
+
+    references: Sequence[Reference]
+    features: Sequence[ImageFeatures]
+    specimen_ids: Sequence[str]
+    notes: Sequence[str]
+    """Each image that was left out, and why."""
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return list(dict.fromkeys(reference.label for reference in self.references))
+
+    @cached_property
+    def classes(self) -> Integers:
+        places = {label: place for place, label in enumerate(self.labels)}
+        return np.array([places[reference.label] for reference in self.references])
+
+    @cached_property
+    def specimens(self) -> Integers:
+        """A number for each specimen, or group of overlapping images, across all classes."""
+        places: dict[tuple[int, str], int] = {}
+        return np.array(
+            [places.setdefault(key, len(places)) for key in zip(self.classes, self.specimen_ids, strict=True)]
+        )
+
+    @property
+    def descriptors(self) -> list[str]:
+        return list(self.features[0].views)
+
+    @property
+    def names_specimens(self) -> bool:
+        return not any(each.startswith(UNNAMED) for each in self.specimen_ids)
+
+    def views(self, descriptor: str, images: Integers) -> Floats:
+        """`[image, view, dimension]`."""
+        return np.stack([self.features[image].views[descriptor] for image in images])
+
+    def specimen_counts(self, among: Flags) -> Integers:
+        """For each class, as a bank of these images would count them."""
+        members = (np.flatnonzero(among & (self.classes == index)).tolist() for index in range(len(self.labels)))
+        return np.array([count_specimens(self.specimen_ids[image] for image in images) for images in members])
+
+
+def collect(references: Sequence[Reference], extraction: Extraction, cache: Path | None) -> Collection:
+    """Raises `TableError` if fewer than two species have a usable image."""
+    notes: list[str] = []
+    usable = list(usable_images(references, extraction.run(references, cache), notes))
+    species = [list(members) for _, members in groupby(usable, key=lambda pair: pair[0].label)]
+    lost = sorted({reference.label for reference in references} - {members[0][0].label for members in species})
+    notes += [f"left out the species {label}: none of its images can be used" for label in lost]
+    if len(species) < 2:
+        raise TableError("\n".join(["a bank needs usable images of at least two species", *notes[:10]]))
+    lists = [([reference for reference, _ in members], [each.image for _, each in members]) for members in species]
+    grouping = any(reference.specimen is None for reference, _ in usable) and len(usable) > 50
+    ids = joblib.Parallel(n_jobs=None if grouping else 1)(joblib.delayed(specimen_ids)(*each) for each in lists)
+    flat = [each for of_species in ids for each in of_species]
+    return Collection([reference for reference, _ in usable], [each for _, each in usable], flat, notes)
+
+
+def usable_images(
+    references: Sequence[Reference], results: Sequence[ImageFeatures | ImageError], notes: list[str]
+) -> Iterator[tuple[Reference, ImageFeatures]]:
+    """Those that could be described, each picture once. Whatever is left out is added to `notes`."""
+    copies: dict[str, list[tuple[Reference, ImageFeatures]]] = {}
+    for reference, result in zip(references, results, strict=True):
+        if isinstance(result, ImageError):
+            notes.append(f"left out: {result}")
+        else:
+            copies.setdefault(result.image, []).append((reference, result))
+    for first, *others in copies.values():
+        paths = " and ".join(str(reference.path) for reference, _ in (first, *others))
+        if any(reference.label != first[0].label for reference, _ in others):
+            notes.append(f"left out {paths}: the same picture under different species")
+            continue
+        if others:
+            notes.append(f"used only the first of {paths}: they are the same picture")
+        yield first

@@ -1,0 +1,99 @@
+"""Folds. Each fits the whitening again without a fifth of the species, then enrols those with it frozen.
+
+Five folds also leave out some specimens, to be recognised. Five more keep every specimen and try their unfitted species
+as strangers: a class draws strangers more strongly the more references it has, so it must have all of them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge_app.arrays import Flags, Floats, Integers
+from edge_app.errors import TableError
+from edge_app.recognition.gallery import Gallery
+from edge_app.recognition.lda import Probe
+from export.training.collection import Collection
+from export.training.lda import fit_lda
+
+FOLDS = 5
+PROBED_VIEWS = 3
+"""The image itself and two altered copies."""
+
+
+@dataclass(frozen=True)
+class Split:
+    folds: Integers
+    """For each image, the fold that leaves it out; −1 where its class has nothing else."""
+    by_specimen: bool
+    """False where too few species have two specimens, and single images are left out instead. That serves to set
+    cautious thresholds, but measures nothing."""
+
+
+@dataclass(frozen=True)
+class Fold:
+    left_out: Flags
+    """For each image."""
+    strangers: Flags
+    """For each class."""
+    unfitted: Flags
+    """For each class: the whitening never saw it."""
+    gallery: Gallery
+    """Every class, without the images left out."""
+    specimens: Integers
+    """For each class, counted in the gallery."""
+    probes: Mapping[int, Probe]
+    """`[view]` for each image that is left out or, where none is, for each of a stranger."""
+
+
+def split(collection: Collection, seed: int) -> Split:
+    """Raises `TableError` where nothing can be left out."""
+    random = np.random.default_rng(seed)
+    by_specimen = _deal(collection.classes, collection.specimens, random)
+    if len(set(collection.classes[by_specimen >= 0])) >= max(2, len(collection.labels) / 4):
+        return Split(by_specimen, by_specimen=True)
+    by_image = _deal(collection.classes, np.arange(len(collection.classes)), random)
+    if len(set(collection.classes[by_image >= 0])) < 2:
+        raise TableError("a bank needs two different images of at least two species, to learn how a species varies")
+    return Split(by_image, by_specimen=False)
+
+
+def _deal(classes: Integers, units: Integers, random: np.random.Generator) -> Integers:
+    """Deal each class's units round the folds, so that no fold takes all of a class."""
+    folds, dealt = np.full(len(classes), -1), 0
+    for index in range(classes.max() + 1):
+        own = np.unique(units[classes == index])
+        for unit in random.permutation(own) if len(own) > 1 else ():
+            folds[units == unit] = dealt % FOLDS
+            dealt += 1
+    return folds
+
+
+def make_folds(collection: Collection, plan: Split, seed: int, *, as_published: bool) -> list[Fold]:
+    count = len(collection.labels)
+    order = np.random.default_rng([seed, 1]).permutation(count)
+    groups = [order % FOLDS == fold % min(count, FOLDS) for fold in range(FOLDS)]
+    nothing = np.zeros(len(plan.folds), bool)
+    return [
+        *(_fold(collection, plan.folds == fold, groups[fold], as_published) for fold in range(plan.folds.max() + 1)),
+        *(_fold(collection, nothing, group, as_published) for group in groups[:count]),
+    ]
+
+
+def _fold(collection: Collection, left_out: Flags, strangers: Flags, as_published: bool) -> Fold:
+    classes = collection.classes
+    unfitted = strangers & (len(strangers) > 2)  # one species alone gives no whitening
+    lda = fit_lda(collection, np.flatnonzero(~left_out & ~unfitted[classes]), as_published=as_published)
+    references: list[Floats] = []
+    specimens, probes = [], {}
+    for index in range(len(strangers)):
+        images = np.flatnonzero(classes == index)
+        views = lda({name: collection.views(name, images) for name in collection.descriptors})
+        kept = ~left_out[images]
+        references.append(lda.reference(views.vector[kept]))
+        specimens.append(np.unique(collection.specimens[images[kept]], return_inverse=True)[1])
+        for place in np.flatnonzero(~kept if left_out.any() else kept & strangers[index]):
+            probed = (place, slice(PROBED_VIEWS))
+            probes[int(images[place])] = Probe(views.vector[probed].copy(), views.ood_score[probed])
+    gallery = Gallery(lda, references, specimens)
+    return Fold(left_out, strangers, unfitted, gallery, collection.specimen_counts(~left_out), probes)

@@ -1,0 +1,51 @@
+"""Genuine and impostor differences to train the matchers on (Algorithm 1 of the 2015 paper).
+
+A pair joins an image that a fold left out to that fold's references. So a genuine pair joins different specimens, and
+is as far apart as a new piece of wood will be: the whitening has not seen it.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge_app.arrays import Flags, Floats, Integers
+from edge_app.recognition.gallery import SHORTLIST
+from edge_app.recognition.scorer import references_met
+from export.training.folds import Fold
+
+MOST_PAIRS = 3000
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Genuine and impostor alternate, in no other order."""
+
+    differences: tuple[Floats, ...]
+    """For each descriptor, `[pair, dimension]`."""
+    genuine: Flags
+    classes: Integers
+    """`[pair, 2]`: the class of the image, and that of the reference."""
+
+
+def make_pairs(folds: Sequence[Fold], classes: Integers, seed: int, *, as_published: bool) -> Pairs:
+    """As many impostors as genuine pairs, drawn from the classes that would reach the matchers."""
+    random = np.random.default_rng([seed, 2])
+    draws = [
+        (fold, image, vector)
+        for fold in folds
+        for image in np.flatnonzero(fold.left_out).tolist()
+        for vector in fold.probes[image].vector
+    ]
+    rounds = min(4, max(1, MOST_PAIRS // (2 * len(draws))))
+    differences, sides = [], []
+    for draw in random.permutation(rounds * len(draws))[: MOST_PAIRS // 2]:
+        fold, image, vector = draws[draw % len(draws)]
+        others = np.arange(len(fold.strangers)) != classes[image]
+        rivals = fold.gallery.nearest_classes(vector, others, len(others) if as_published else SHORTLIST)
+        for index in (classes[image], random.choice(rivals)):
+            met = references_met(fold.gallery, index, fold.gallery.distances(vector, index), as_published=as_published)
+            differences.append(np.abs(random.choice(met) - vector))
+            sides.append((classes[image], index))
+    joined = np.array(sides)
+    return Pairs(folds[0].gallery.lda.split(np.array(differences)), joined[:, 0] == joined[:, 1], joined)

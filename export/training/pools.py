@@ -1,0 +1,62 @@
+"""The pools: which descriptors a bank has, and how they are used."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edge_app.bank.bank import NewParts
+from edge_app.bank.manifest import ExtractorSettings
+from edge_app.errors import UsageError
+
+_PAPER_EXTRACTORS = ("surf", "mser_surf", "sift", "lpq", "lpq_top", "lbp", "glcm", "gabor")
+
+_LONGEST_ASPECT = 4
+
+
+@dataclass(frozen=True)
+class Pool:
+    name: str
+    extractors: tuple[ExtractorSettings, ...]
+    augmentations: int
+    selector: str = "frame"
+    as_published: bool = False
+    graphs: NewParts = field(default_factory=NewParts)
+    credit: str = ""
+
+
+def make_pool(name: str, own_side: int, aspect: float, weights: Path | None = None) -> Pool:
+    """For references that usually have this resolution, at which the paper's descriptors work, and this aspect."""
+    if name == "field":
+        return _field_pool(aspect, weights)
+    if name == "classic":
+        extractors: tuple[ExtractorSettings, ...] = (
+            ExtractorSettings(kind="lpq", side=384, upright=True, options={"window": 7}),
+            ExtractorSettings(kind="lbp", side=384, upright=True),
+            ExtractorSettings(kind="lpq_top", side=192, upright=True),
+            ExtractorSettings(kind="lpq", side=256, options={"window": 7}),
+        )
+        return Pool(name, extractors, augmentations=8)
+    if name == "paper":
+        extractors = tuple(ExtractorSettings(kind=kind, side=min(own_side, 1200)) for kind in _PAPER_EXTRACTORS)
+        return Pool(name, extractors, augmentations=0, selector="mcb-a-posteriori", as_published=True)
+    raise UsageError(f"there is no pool '{name}': choose field, classic or paper")
+
+
+def _field_pool(aspect: float, weights: Path | None) -> Pool:
+    from export.training.backbone import backbone_graph
+    from export.training.weights import CREDIT, load_weights
+
+    graphs = NewParts()
+    graph = graphs.add(backbone_graph(load_weights(weights)))
+    # Turning upright helps where rays run straight, and misleads where rings and rays compete. Selection decides.
+    stretch = min(max(aspect, 1 / _LONGEST_ASPECT), _LONGEST_ASPECT) ** 0.5
+    extractors = tuple(
+        ExtractorSettings(
+            kind="network",
+            side=side,
+            shape=(round(side / stretch), round(side * stretch)),
+            upright=upright,
+            graph=graph,
+        )
+        for side, upright in ((288, False), (352, True))
+    )
+    return Pool("field", extractors, augmentations=8, graphs=graphs, credit=CREDIT)

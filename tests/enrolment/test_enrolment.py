@@ -1,0 +1,65 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from edge_app.datasets import Reference
+from edge_app.errors import BankError, ImageError
+from edge_app.imaging.load import encode_png
+from edge_app.recognition.finding import Capture
+from edge_app.recognition.recogniser import Recogniser
+from edge_app.simulation import STRANGERS, draw
+from tests.enrolment.enrolling import add_references
+
+NEW, OAK = STRANGERS[0], "Quercus alba"
+
+
+def reference(folder, image, label, specimen):
+    (path := folder / f"{specimen}.png").write_bytes(encode_png(image))
+    return Reference(path, label, specimen)
+
+
+def species(bank, label):
+    return next(each for each in bank.manifest.species if each.label == label)
+
+
+@pytest.fixture(scope="module")
+def references(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("new")
+    return [reference(folder, draw(NEW, tree, 0), NEW, f"tree-{tree}") for tree in range(2)]
+
+
+@pytest.fixture(scope="module")
+def enlarged(practice_bank, references):
+    return add_references(practice_bank, references, local=True)
+
+
+def test_a_new_species_is_recognised_and_no_other_part_changes(practice_bank, enlarged):
+    added = species(enlarged, NEW)
+    assert (added.images, added.specimens, added.enrolled, added.local) == (2, 2, True, True)
+    assert set(enlarged.manifest.parts()) == {*practice_bank.manifest.parts(), added.vectors, *added.pictures}
+    finding = Recogniser(enlarged).recognise([Capture(draw(NEW, 40, 0))])
+    assert (finding.candidates[0].label, finding.local) == (NEW, True)
+
+
+def test_the_same_picture_again_changes_nothing(enlarged, references):
+    assert add_references(enlarged, references[:1], local=True).hash == enlarged.hash
+
+
+def test_the_same_picture_under_another_name_is_refused(enlarged, references):
+    with pytest.raises(BankError, match=f"already a reference of {NEW}"):
+        add_references(enlarged, [replace(references[0], label=OAK)], local=True)
+
+
+def test_a_species_and_a_specimen_written_another_way_are_the_same(practice_bank, tmp_path):
+    spot = reference(tmp_path, draw(OAK, 0, 9), "QUERCUS ALBA L.", "Quercus-Alba-00")
+    was, now = species(practice_bank, OAK), species(add_references(practice_bank, [spot], local=False), OAK)
+    assert (now.images, now.specimens, now.enrolled) == (was.images + 1, was.specimens, False)
+
+
+def test_what_is_not_wood_is_refused(practice_bank, tmp_path):
+    grid = np.dstack([(np.indices((480, 640)) // 8).sum(axis=0) % 2 * 120 + 60] * 3).astype(np.uint8)
+    with pytest.raises(BankError, match="unlike the bank's"):
+        add_references(practice_bank, [reference(tmp_path, grid, NEW, "grid")], local=True)
+    with pytest.raises(ImageError, match="cannot be a reference"):
+        add_references(practice_bank, [reference(tmp_path, grid * 0, NEW, "dark")], local=True)
