@@ -3,6 +3,7 @@
 import difflib
 import os
 import tomllib
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -11,7 +12,7 @@ import platformdirs
 
 from edge_app import limits
 from edge_app.errors import UsageError
-from edge_app.files import write_durably
+from edge_app.files import check_format, write_durably
 from edge_app.locale import LANGUAGES
 
 FORMAT = 1
@@ -87,33 +88,38 @@ class Settings(msgspec.Struct, frozen=True):
     gpio: GpioSettings = GpioSettings()
 
 
-def settings_path() -> Path:
-    return station_home() / "settings.toml"
+def station_home() -> Path:
+    """The folder for settings, banks, keys and the log: `ENDGRAIN_HOME`, or the user's data folder."""
+    return Path(os.environ.get("ENDGRAIN_HOME") or platformdirs.user_data_dir("endgrain"))
 
 
-def load_settings() -> Settings:
+def settings_path(home: Path) -> Path:
+    return home / "settings.toml"
+
+
+def load_settings(home: Path) -> Settings:
     """The defaults if there is no file. Raises `UsageError`, naming the key or line, if the file is wrong."""
-    return _parse(_read())
+    return _parse(_read(settings_path(home)), home)
 
 
-def ensure_settings_file() -> Path:
+def ensure_settings_file(home: Path) -> Path:
     """Put the commented template in the station's home, unless a file is there."""
-    path = settings_path()
+    path = settings_path(home)
     if not path.exists():
         write_durably(path, TEMPLATE.read_bytes())
     return path
 
 
-def set_setting(key: str, value: str | float | bool | Path | None) -> Settings:
+def set_setting(home: Path, key: str, value: str | float | bool | Path | None) -> Settings:
     """Store one value, such as `camera.width`, keeping the file's comments. None restores the default.
 
     Raises `UsageError`, and leaves the file alone, if the result would not load. A password makes the file private.
     """
     import tomlkit
 
-    path = ensure_settings_file().resolve()
-    text = _read()
-    _parse(text)
+    path = ensure_settings_file(home).resolve()
+    text = _read(settings_path(home))
+    _parse(text, home)
     document = tomlkit.parse(text)
     section, _, name = key.partition(".")
     table = document.setdefault(section, tomlkit.table())
@@ -122,14 +128,13 @@ def set_setting(key: str, value: str | float | bool | Path | None) -> Settings:
     else:
         table[name] = str(value) if isinstance(value, Path) else value
     text = tomlkit.dumps(document)
-    settings = _parse(text)
+    settings = _parse(text, home)
     has_password = "@" in f"{settings.sync.source} {settings.sync.proxy}"
     write_durably(path, text.encode(), mode=path.stat().st_mode & (0o700 if has_password else 0o777))
     return settings
 
 
-def _read() -> str:
-    path = settings_path()
+def _read(path: Path) -> str:
     try:
         if path.stat().st_size > limits.SETTINGS_BYTES:
             raise UsageError(f"{path} is over the limit of {limits.SETTINGS_BYTES // limits.MEGABYTE} MB for settings")
@@ -142,15 +147,14 @@ def _read() -> str:
         raise UsageError(f"cannot read the settings in {path}: {error.strerror}") from error
 
 
-def _parse(text: str) -> Settings:
+def _parse(text: str, home: Path) -> Settings:
     try:
         written = tomllib.loads(text)
-        if isinstance(version := written.get("format"), int) and version > FORMAT:
-            raise ValueError(f"it is in format {version}, newer than this program's {FORMAT}: upgrade endgrain")
+        check_format(written.get("format"), FORMAT, ValueError, "it")
         _refuse_unknown_keys(written)
-        return msgspec.convert(_without_blanks(written), Settings, strict=False, dec_hook=_path)
+        return msgspec.convert(_without_blanks(written), Settings, strict=False, dec_hook=partial(_path, home))
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
-        raise UsageError(f"{settings_path()}: {str(error).replace('`$.', '`')}") from error
+        raise UsageError(f"{settings_path(home)}: {str(error).replace('`$.', '`')}") from error
 
 
 def _refuse_unknown_keys(written: dict[str, Any]) -> None:
@@ -177,13 +181,8 @@ def _without_blanks(table: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _path(_kind: type, value: object) -> Path:
+def _path(home: Path, _kind: type, value: object) -> Path:
     """Relative to the settings file, so that a service and a console agree wherever each was started."""
     if not isinstance(value, str):
         raise TypeError("Expected a path in quotes")
-    return station_home() / os.path.expanduser(value)  # noqa: PTH111 (Path's raises on an unknown user)
-
-
-def station_home() -> Path:
-    """The folder for settings, banks, keys and the log: `ENDGRAIN_HOME`, or the user's data folder."""
-    return Path(os.environ.get("ENDGRAIN_HOME") or platformdirs.user_data_dir("endgrain"))
+    return home / os.path.expanduser(value)  # noqa: PTH111 (Path's raises on an unknown user)

@@ -75,7 +75,7 @@ def read_dataset(path: Path, specimen_pattern: str | None = None) -> Dataset:
         raise TableError(f"{path} has no reference images: {layout}" + (f" ({notes[0]})" if notes else ""))
     if pattern:
         references = _with_specimens(references, pattern, notes)
-    references = _with_one_id_a_specimen(references, notes)
+    references = with_one_id_a_specimen(references, notes)
     if is_folder:
         notes += _species_taken_for_specimens(references)
     notes += _near_spellings(sorted({reference.label for reference in references}))
@@ -94,6 +94,11 @@ def read_dataset(path: Path, specimen_pattern: str | None = None) -> Dataset:
         tables=tables,
         **msgspec.structs.asdict(_description(folder / DESCRIPTION_FILE)),
     )
+
+
+def specimen_key(specimen: str) -> str:
+    """What ids of one piece of wood share, such as `Tree_A1` and `tree a1`. Kept apart, it would be its own test."""
+    return _tidy(specimen).casefold()
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
@@ -227,13 +232,13 @@ def _with_specimens(references: list[Reference], pattern: re.Pattern[str], notes
     return named
 
 
-def _with_one_id_a_specimen(references: list[Reference], notes: list[str]) -> list[Reference]:
-    """`A1` and `a1` are one piece of wood. Kept apart, it would be tested against itself."""
+def with_one_id_a_specimen(references: list[Reference], notes: list[str]) -> list[Reference]:
+    """Write each specimen's id as its first image has it, and add a note of each change."""
     ids = dict.fromkeys((reference.label, reference.specimen) for reference in references)
     first: dict[tuple[str, str], str] = {}
     for label, specimen in ids:
         if specimen:
-            ids[label, specimen] = usual = first.setdefault((label, _tidy(specimen)), specimen)
+            ids[label, specimen] = usual = first.setdefault((label, specimen_key(specimen)), specimen)
             if usual != specimen:
                 notes.append(f"merged specimen '{specimen}' of '{label}' into '{usual}': one id written two ways")
     return [replace(reference, specimen=ids[reference.label, reference.specimen]) for reference in references]

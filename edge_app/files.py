@@ -1,11 +1,34 @@
-"""Writes that survive a power cut: a file is either whole and new, or as it was."""
+"""Stored files: writing them so that they survive a power cut, and reading those that state their format."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
+
+import msgspec
+
+UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+"""What decoding damaged JSON can raise."""
+Stored = TypeVar("Stored")
+
+
+def check_format(found: object, newest: int, error: type[Exception], what: str) -> None:
+    """Raise `error` if `what` states a format newer than the `newest` that this program reads."""
+    if isinstance(found, int) and found > newest:
+        raise error(f"{what} is in format {found}, newer than this program's {newest}: upgrade endgrain")
+
+
+def decode_versioned(
+    content: bytes, kind: type[Stored], newest: int, error: type[Exception], what: str, key: str = "format"
+) -> Stored:
+    """Decode JSON as `kind`, after `check_format` on its `key`. Raises one of `UNREADABLE` if it is malformed."""
+    header: object = msgspec.json.decode(content, type=msgspec.defstruct("Header", [(key, int)]))
+    check_format(getattr(header, key), newest, error, what)
+    return msgspec.json.decode(content, type=kind)
 
 
 @contextmanager
@@ -43,3 +66,10 @@ def sync_folder(folder: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+@cache
+def source_digest(*patterns: str) -> str:
+    """Return a hash of the station's own source files that match, which changes whenever their code does."""
+    sources = sorted(path for pattern in patterns for path in Path(__file__).parent.glob(pattern))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

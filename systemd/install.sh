@@ -53,6 +53,7 @@ install_packages() {
 }
 
 # Each version gets an environment of its own, so a failed upgrade leaves the running one as it was.
+# It must identify a simulated board before it takes over.
 build_release() {
     work=$(mktemp -d)
     trap 'rm -rf "$work"' EXIT
@@ -64,7 +65,7 @@ build_release() {
     # System packages are visible because picamera2 and lgpio come only from apt.
     "$root/usr/bin/python3" -m venv --clear --system-site-packages "$environment"
     if ! "$environment/bin/python" -m pip install --only-binary :all: -c "$work/constraints.txt" "$work" ||
-        ! "$environment/bin/python" -I -c 'import edge_app.station, cv2, onnxruntime'; then
+        ! "$environment/bin/python" -I -m edge_app.doctor >/dev/null; then
         rm -rf "$environment"
         fail "the new version could not be installed, for the reason above. Whatever ran before still runs."
     fi
@@ -119,6 +120,7 @@ install_station() {
         systemctl daemon-reload
         systemctl restart "${enabled[@]}" || fail "the service did not start; see: journalctl -u endgrain"
     fi
+    "$opt/current/bin/python" -I -m edge_app.doctor || fail "the installed version cannot identify wood"
     echo "Installed. Log in again if you are a new officer, then run: endgrain doctor"
 }
 

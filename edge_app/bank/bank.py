@@ -34,6 +34,8 @@ class Bank:
 
     def derive(self, manifest: Manifest, new_parts: Mapping[Part, bytes]) -> "Bank":
         """A bank whose manifest names some of this one's parts and some new ones."""
+        if manifest == self.manifest:  # Encoded again, a manifest of an older format would gain keys and a new hash.
+            return self
         return Bank(encode_manifest(manifest), lambda part: new_parts[part] if part in new_parts else self._fetch(part))
 
 

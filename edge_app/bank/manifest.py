@@ -7,9 +7,12 @@ import msgspec
 
 from edge_app import limits
 from edge_app.errors import BankError
+from edge_app.files import UNREADABLE, decode_versioned
 
-FORMAT = 1
-_Length = Annotated[int, msgspec.Meta(ge=32, le=4096)]
+FORMAT = 2
+"""The format of new banks. Format 1 lacks the fields marked "since format 2", whose defaults are what it meant."""
+Length = Annotated[int, msgspec.Meta(ge=32, le=4096)]
+_Count = Annotated[int, msgspec.Meta(ge=1, le=1000)]
 
 
 class _Section(msgspec.Struct, frozen=True, kw_only=True):
@@ -35,13 +38,15 @@ class Setup(_Section, frozen=True):
 
 class ExtractorSettings(_Section, frozen=True):
     kind: str
-    side: _Length
+    side: Length
     """The working resolution: the side of a square with as many pixels."""
-    shape: tuple[_Length, _Length] | None = None
+    shape: tuple[Length, Length] | None = None
     """The height and width that every picture is then cut or mirrored out to. A network's statistics shift with the
     share of its input that is border, which whitening would take for a difference in the wood."""
     upright: bool = False
     """The picture is first turned so that its rays run from top to bottom."""
+    preparation: str = "cubic"
+    """How pictures are resized and turned: a key of `imaging.prepare.PREPARATIONS`. Since format 2."""
     options: dict[str, int] = {}
     graph: Part | None = None
 
@@ -62,10 +67,18 @@ class Model(_Section, frozen=True):
     extractors: Annotated[tuple[ExtractorSettings, ...], msgspec.Meta(min_length=1)]
     augmentations: Annotated[int, msgspec.Meta(ge=0, le=100)] = msgspec.field(name="altered_copies")
     descriptors: Annotated[tuple[DescriptorParts, ...], msgspec.Meta(min_length=1)]
-    as_published: bool
-    """The 2015 paper's way: vectors scaled but not whitened, and the best of all references as a species' score."""
     selector: str
+    as_published: bool
+    """With the next three fields, which are there since format 2, the settings of `recognition.scoring`."""
+    shortlist: Annotated[int, msgspec.Meta(ge=2)] = 8
+    pair_shares: Annotated[tuple[_Count, ...], msgspec.Meta(min_length=1, max_length=100)] = (3, 2, 1)
+    neighbours: _Count = 10
     validation_pairs: Part | None = None
+
+    def __post_init__(self) -> None:
+        names = [descriptor.name for descriptor in self.descriptors]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"two descriptors are named '{twice[0]}'")
 
 
 class Species(_Section, frozen=True):
@@ -129,10 +142,6 @@ class Manifest(_Section, frozen=True):
         return sorted(_parts_within(self), key=lambda part: part.sha256)
 
 
-class _Versioned(msgspec.Struct):
-    format: int
-
-
 def encode_manifest(manifest: Manifest) -> bytes:
     return msgspec.json.encode(manifest, order="deterministic")
 
@@ -140,11 +149,8 @@ def encode_manifest(manifest: Manifest) -> bytes:
 def decode_manifest(content: bytes) -> Manifest:
     """Raises `BankError` if the manifest is malformed, in a newer format or describes too large a bank."""
     try:
-        version = msgspec.json.decode(content, type=_Versioned).format
-        if version > FORMAT:
-            raise BankError(f"the bank is in format {version}, newer than this program's {FORMAT}: upgrade endgrain")
-        manifest = msgspec.json.decode(content, type=Manifest)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        manifest = decode_versioned(content, Manifest, FORMAT, BankError, "the bank")
+    except UNREADABLE as error:
         raise BankError(f"the bank's manifest is malformed: {error}") from error
     parts = manifest.parts()
     if len(parts) > limits.BANK_PARTS or sum(part.size for part in parts) > limits.BANK_BYTES:

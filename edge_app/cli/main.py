@@ -35,9 +35,10 @@ def console(
         print(installed_version("endgrain"))
         raise typer.Exit
     if context.invoked_subcommand is None:
+        from edge_app.config import station_home
         from edge_app.tui.launch import open_console
 
-        open_console(camera=camera, bank=bank, language=language)
+        open_console(station_home(), camera=camera, bank=bank, language=language)
 
 
 def main() -> None:

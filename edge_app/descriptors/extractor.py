@@ -1,4 +1,4 @@
-"""The extractors that a bank may name, and running a bank's own on a picture."""
+"""Running the extractors that a bank names on a picture."""
 
 import importlib
 from collections.abc import Callable, Sequence
@@ -10,33 +10,43 @@ from edge_app.bank.manifest import ExtractorSettings, Part
 from edge_app.bank.parts import open_graph
 from edge_app.descriptors import network
 from edge_app.errors import BankError
-from edge_app.imaging.prepare import resized, shaped, upright
+from edge_app.imaging.prepare import PREPARATIONS, shaped
 
 # Modules of this package, each with `extract(grey, **options)`. Only those that a bank uses are imported.
 GREY_EXTRACTORS = ("gabor", "glcm", "lbp", "lpq", "lpq_top", "mser_surf", "sift", "structural", "surf")
 
 
 class FeatureExtractor:
-    """Turns a picture into named descriptor vectors."""
+    """Turns a picture into one vector for each descriptor. Safe to share between threads.
+
+    `read` gives the content of a network's graph. Raises `BankError` for settings that this version cannot follow.
+    """
 
     def __init__(self, extractors: Sequence[ExtractorSettings], read: Callable[[Part], bytes]) -> None:
         for settings in extractors:
             if settings.kind not in (("network",) if settings.graph else GREY_EXTRACTORS):
                 raise BankError(f"the bank uses a descriptor, '{settings.kind}', that this version lacks: upgrade it")
+            if (name := settings.preparation) not in PREPARATIONS:
+                raise BankError(f"the bank uses a preparation, '{name}', that this version lacks: upgrade it")
         self._extractors = extractors
         self._sessions = {graph: open_graph(read(graph)) for graph in {each.graph for each in extractors} if graph}
-        self.side = max(settings.side for settings in extractors)
+        self._largest = max(extractors, key=lambda settings: settings.side)
+
+    def reduced(self, image: Image, margin: float = 1.0) -> Image:
+        """Shrink a frame once for all extractors, to `margin` times the size of the largest and by its preparation."""
+        return PREPARATIONS[self._largest.preparation].at_most(image, margin * self._largest.side)
 
     def __call__(self, image: Image) -> dict[str, Floats]:
+        """Return the vectors of a `reduced` picture by name. Raises `BankError` if two descriptors share a name."""
         prepared: dict[object, Image] = {}
         vectors: dict[str, Floats] = {}
         for settings in self._extractors:
-            if (key := (settings.side, settings.shape, settings.upright)) not in prepared:
-                picture = resized(image, settings.side)
-                picture = shaped(picture, *settings.shape) if settings.shape else picture
-                prepared[key] = upright(picture) if settings.upright else picture
-            prefix = "upright_" if settings.upright else ""
-            vectors |= {prefix + name: vector for name, vector in self._extract(settings, prepared[key]).items()}
+            if (key := (settings.preparation, settings.side, settings.shape, settings.upright)) not in prepared:
+                prepared[key] = _prepare(settings, image)
+            for output, vector in self._extract(settings, prepared[key]).items():
+                if (name := f"upright_{output}" if settings.upright else output) in vectors:
+                    raise BankError(f"two of the bank's extractors give a descriptor named '{name}'")
+                vectors[name] = vector
         return vectors
 
     def _extract(self, settings: ExtractorSettings, picture: Image) -> dict[str, Floats]:
@@ -44,3 +54,10 @@ class FeatureExtractor:
             return network.extract(self._sessions[settings.graph], picture)
         module = importlib.import_module(f"{__package__}.{settings.kind}")
         return dict(module.extract(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), **settings.options))
+
+
+def _prepare(settings: ExtractorSettings, image: Image) -> Image:
+    preparation = PREPARATIONS[settings.preparation]
+    picture = preparation.resized(image, settings.side)
+    picture = shaped(picture, *settings.shape) if settings.shape else picture
+    return preparation.upright(picture) if settings.upright else picture

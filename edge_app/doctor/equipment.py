@@ -17,10 +17,10 @@ from edge_app.imaging.quality import assess
 from edge_app.installed.banks import InstalledBanks
 from edge_app.installed.sync.status import read_status
 from edge_app.recognition.finding import Capture
-from edge_app.recognition.selftest import self_test
 from edge_app.records.history import History
 from edge_app.station.banks import BankWatch, LoadedBank
 from edge_app.station.microscope import Microscope
+from edge_app.taxonomy.declared import Declaration
 
 TIMINGS = 5
 SLOW_SECONDS = 5.0
@@ -29,15 +29,15 @@ SLOW_SECONDS = 5.0
 class Equipment:
     """Each check leaves what it found working for the next."""
 
-    def __init__(self, settings: CameraSettings) -> None:
-        self._settings = settings
+    def __init__(self, home: Path, settings: CameraSettings) -> None:
+        self._home, self._settings = home, settings
         self._microscope: Microscope | None = None
         self._frame: Frame | None = None
         self._bank: LoadedBank | None = None
 
     def check_camera(self, choice: str | None, log: History) -> Iterator[Diagnosis]:
         """Borrows the camera from the service, as a console would."""
-        microscope = self._microscope = Microscope(self._settings, choice, log, yields=False)
+        microscope = self._microscope = Microscope(self._home, self._settings, choice, log, yields=False)
         try:
             with microscope.feed as feed:
                 frame = self._frame = feed.capture()
@@ -56,7 +56,7 @@ class Equipment:
 
     def check_bank(self, path: Path | None) -> Iterator[Diagnosis]:
         driver = self._microscope.driver if self._microscope else None
-        watch = BankWatch(path, practice=driver is not None and driver.simulated)
+        watch = BankWatch(self._home, path, practice=driver is not None and driver.simulated)
         watch.refresh()
         if (loaded := watch.loaded) is None:
             yield failure(str(watch.problem))
@@ -65,7 +65,6 @@ class Equipment:
         try:
             for part in bank.manifest.parts():
                 bank.read(part)
-            self_test(bank)
         except BankError as error:
             yield failure(str(error), "Run `endgrain sync`, or `endgrain bank rollback` for the bank before.")
             return
@@ -88,7 +87,7 @@ class Equipment:
         seconds = []
         for _ in range(1 + TIMINGS):  # The first run also loads and allocates.
             start = time.perf_counter()
-            self._bank.recogniser.recognise([Capture(image, field_width_mm)])
+            self._bank.judge([Capture(image, field_width_mm)], Declaration(), trusted=True)
             seconds.append(time.perf_counter() - start)
         median = statistics.median(seconds[1:])
         shown = f"{median * 1000:.0f} ms from a {image.shape[1]}×{image.shape[0]} frame to a finding"
@@ -100,9 +99,9 @@ class Equipment:
             yield warning("The scale is not calibrated.", "Open the console and calibrate against a millimetre ruler.")
         if installation is None:
             return
-        if installation.bank in InstalledBanks().state().withdrawn:
+        if installation.bank in InstalledBanks(self._home).state().withdrawn:
             yield failure("The laboratory has withdrawn this bank.", "Run: endgrain sync")
         if loaded.source.unsigned:
             yield warning("The bank is unsigned.", "Get a signed one: endgrain sync SOURCE --trust ROOT_FILE")
-        if (status := read_status()).cause:
+        if (status := read_status(self._home)).cause:
             yield warning(f"Last sync: {status.message}")

@@ -3,34 +3,34 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from edge_app.config import Settings, load_settings, settings_path, station_home
+from edge_app.config import Settings, load_settings, settings_path
 from edge_app.doctor import machine
 from edge_app.doctor.equipment import Equipment
 from edge_app.doctor.result import Diagnosis, failure, ok
 from edge_app.errors import EndgrainError
-from edge_app.records.log import Log
+from edge_app.records.log import Log, records_folder
 
 _RESTORE = "Mend any failure above. If the log itself is damaged, move it away and run: endgrain log restore BACKUP"
 
 
-def examine(camera: str | None, bank: Path | None) -> Iterator[tuple[str, Diagnosis]]:
+def examine(home: Path, camera: str | None, bank: Path | None) -> Iterator[tuple[str, Diagnosis]]:
     """Each result with its subject, as soon as it is known. Nothing is added to the log."""
     try:
-        settings = load_settings()
-        yield "settings", ok(str(settings_path()) if settings_path().exists() else "the defaults")
+        settings = load_settings(home)
+        yield "settings", ok(str(settings_path(home)) if settings_path(home).exists() else "the defaults")
     except EndgrainError as error:
         settings = Settings()
         yield "settings", failure(str(error), "Correct the file. The checks below use the defaults.")
-    yield from _run("permissions", machine.check_permissions(station_home(), settings), "Check the folder's owner.")
-    equipment = Equipment(settings.camera)
+    yield from _run("permissions", machine.check_permissions(home, settings), "Check the folder's owner.")
+    equipment = Equipment(home, settings.camera)
     try:
-        log = Log(station=settings.station.name)
+        log = Log(records_folder(home), station=settings.station.name)
     except EndgrainError as error:
         yield "storage", failure(str(error), f"{_RESTORE}. The clock and camera can be checked only then.")
     else:
         with log:
             yield from _run("storage", machine.check_storage(log), _RESTORE)
-            yield from _run("backup", machine.check_backup(log, settings.backup.folder), "Try another drive.")
+            yield from _run("backup", machine.check_backup(home, log, settings.backup.folder), "Try another drive.")
             yield from _run("clock", machine.check_clock(log), _RESTORE)
             yield from _run("camera", equipment.check_camera(camera, log), "Choose one from: endgrain cameras")
     yield from _run("bank", equipment.check_bank(bank), "Get a new copy of the bank.")

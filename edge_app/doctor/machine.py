@@ -58,9 +58,9 @@ def check_storage(log: Log) -> Iterator[Diagnosis]:
             yield failure("The signing key is open to every user.", f"Run: sudo chmod 600 {_quoted(key)}")
 
 
-def check_backup(log: Log, folder: Path | None) -> Iterator[Diagnosis]:
+def check_backup(home: Path, log: Log, folder: Path | None) -> Iterator[Diagnosis]:
     if folder is None:
-        yield warning("Records are kept on this disk alone.", f"Set backup.folder in {settings_path()}")
+        yield warning("Records are kept on this disk alone.", f"Set backup.folder in {settings_path(home)}")
         return
     mount = "Plug in and mount the backup drive, or correct backup.folder."
     if not folder.is_dir():

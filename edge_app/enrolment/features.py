@@ -1,24 +1,36 @@
-"""Reference images on their way into a bank. Building, updating and enrolling all come through here."""
+"""The features of reference images, and their cache. Building, updating and enrolling all come through here."""
 
-from collections.abc import Mapping, Sequence
+import hashlib
+import io
+import zipfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
+import cv2
+import msgspec
 import numpy as np
 
+from edge_app import limits
 from edge_app.arrays import Floats, Image
+from edge_app.bank.bank import Bank
+from edge_app.bank.manifest import ExtractorSettings, Part
 from edge_app.bank.references import UNNAMED, ReferenceRow
 from edge_app.datasets import Reference
 from edge_app.descriptors.extractor import FeatureExtractor
 from edge_app.errors import ImageError
+from edge_app.files import source_digest, write_durably
 from edge_app.imaging.augment import augmented, field_conditions
 from edge_app.imaging.load import encode_jpeg, image_hash, load_image
 from edge_app.imaging.overlap import keypoints, overlap_groups
-from edge_app.imaging.prepare import at_most
+from edge_app.imaging.prepare import LANCZOS
 from edge_app.imaging.quality import assess
 from edge_app.recognition.lda import LdaProjection
+from edge_app.text import warn
 
 _PICTURE_SIDE = 280
-AUGMENTATION_MARGIN = 1.4
+_AUGMENTATION_MARGIN = 1.4
 """Copies are altered this much above the working resolution, as a camera's faults come before it is reduced."""
 
 
@@ -31,23 +43,70 @@ class ImageFeatures:
     picture: bytes
 
 
-def extract_reference(reference: Reference, extractor: FeatureExtractor, copies: int, seed: int) -> ImageFeatures:
-    """Raises `ImageError` for a file that cannot be read, or a picture that a station would ask to have retaken."""
-    image = load_image(reference.path)
-    if hint := assess(image).hint:
-        raise ImageError(f"{reference.path} cannot be a reference. {hint}")
-    return extract_views(image, extractor, copies, seed)
+Extract = Callable[[Sequence[Reference]], Iterable[ImageFeatures | ImageError]]
 
 
-def extract_views(image: Image, extractor: FeatureExtractor, copies: int, seed: int) -> ImageFeatures:
-    """The copies depend on the pixels and the seed alone, so an image gives the same vectors whenever it comes."""
-    digest = image_hash(image)
-    random = np.random.default_rng([seed, int(digest, 16)])
-    source = at_most(image, AUGMENTATION_MARGIN * extractor.side)
-    pictures = [image, *(augmented(source, conditions, random) for conditions in field_conditions(copies, random))]
-    vectors = [extractor(at_most(picture, extractor.side)) for picture in pictures]
-    views = {name: np.array([each[name] for each in vectors], np.float32) for name in vectors[0]}
-    return ImageFeatures(digest, views, encode_jpeg(at_most(source, _PICTURE_SIDE), 80))
+@dataclass(frozen=True, eq=False)  # joblib hashes what it sends to Dask, and waits for ever if it cannot
+class Extraction:
+    """How a model turns reference images into features. It can be sent to a worker process."""
+
+    extractors: tuple[ExtractorSettings, ...]
+    graphs: Mapping[Part, bytes]
+    augmentations: int
+    seed: int
+
+    @classmethod
+    def of(cls, bank: Bank) -> "Extraction":
+        model = bank.manifest.model
+        graphs = {each.graph: bank.read(each.graph) for each in model.extractors if each.graph}
+        return cls(model.extractors, graphs, model.augmentations, model.seed)
+
+    def extractor(self) -> FeatureExtractor:
+        return FeatureExtractor(self.extractors, self.graphs.__getitem__)
+
+    def __call__(self, references: Sequence[Reference]) -> Iterator[ImageFeatures | ImageError]:
+        """Yield each image's features or, if it is unreadable or a station would have it retaken, the error."""
+        extractor = self.extractor()
+        for reference in references:
+            try:
+                image = load_image(reference.path)
+                if hint := assess(image).hint:
+                    raise ImageError(f"{reference.path} cannot be a reference. {hint}")
+                yield self._features(image, extractor)
+            except ImageError as error:
+                yield error
+
+    def cached(
+        self, references: Sequence[Reference], cache: Path | None, extract: Extract | None = None
+    ) -> list[ImageFeatures | ImageError]:
+        """As a call, but through a cache folder. `extract` may spread the images that it lacks over processes."""
+        code = source_digest("descriptors/*.py", "imaging/*.py", "enrolment/features.py")  # An upgrade starts afresh.
+        recipe = msgspec.json.encode([self.extractors, self.augmentations, self.seed, code, cv2.__version__])
+        files = [cache and _cache_file(cache, recipe, reference.path) for reference in references]
+        results: dict[int, ImageFeatures | ImageError] = {
+            place: stored for place, file in enumerate(files) if file and (stored := _read_cached(file))
+        }
+        missing = [place for place in range(len(references)) if place not in results]
+        extracted = (extract or self)([references[place] for place in missing]) if missing else ()
+        for place, result in zip(missing, extracted, strict=True):
+            results[place] = result
+            if cache and isinstance(result, ImageFeatures) and (file := files[place]):
+                try:
+                    _write_cached(file, result)
+                except OSError as error:
+                    warn(f"Note: going on without the cache, as {cache} cannot be written: {error.strerror}")
+                    cache = None
+        return [results[place] for place in range(len(references))]
+
+    def _features(self, image: Image, extractor: FeatureExtractor) -> ImageFeatures:
+        """The augmentations depend on the pixels and the seed alone, so an image always gives the same vectors."""
+        digest = image_hash(image)
+        random = np.random.default_rng([self.seed, int(digest, 16)])
+        source = extractor.reduced(image, _AUGMENTATION_MARGIN)
+        copies = [augmented(source, conditions, random) for conditions in field_conditions(self.augmentations, random)]
+        vectors = [extractor(extractor.reduced(picture)) for picture in (image, *copies)]
+        views = {name: np.array([each[name] for each in vectors], np.float32) for name in vectors[0]}
+        return ImageFeatures(digest, views, encode_jpeg(LANCZOS.at_most(source, _PICTURE_SIDE), 80))
 
 
 def specimen_ids(references: Sequence[Reference], hashes: Sequence[str]) -> list[str]:
@@ -65,3 +124,25 @@ def reference_row(reference: Reference, specimen: str, features: ImageFeatures, 
     name = reference.path.name.encode(errors="replace").decode()
     vector = lda.reference(views.vector)
     return ReferenceRow(features.image, name, specimen, "", vector, views.vector[0], float(views.ood_score[0]))
+
+
+def _cache_file(cache: Path, recipe: bytes, image: Path) -> Path | None:
+    """None for a file that describing will refuse, with the reason."""
+    with suppress(OSError), image.open("rb") as file:
+        if image.stat().st_size <= limits.IMAGE_BYTES:
+            return cache / f"{hashlib.file_digest(file, lambda: hashlib.sha256(recipe)).hexdigest()}.npz"
+    return None
+
+
+def _read_cached(file: Path) -> ImageFeatures | None:
+    with suppress(OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile), np.load(file) as stored:
+        views = dict(stored)
+        return ImageFeatures(str(views.pop("image")), picture=views.pop("picture").tobytes(), views=views)
+    return None
+
+
+def _write_cached(file: Path, features: ImageFeatures) -> None:
+    content = io.BytesIO()
+    arrays = {"image": np.array(features.image), "picture": np.frombuffer(features.picture, np.uint8)}
+    np.savez(content, **arrays, **features.views)  # type: ignore[arg-type]  # newer NumPy has named options too
+    write_durably(file, content.getvalue())

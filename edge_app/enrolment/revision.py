@@ -7,12 +7,13 @@ from msgspec.structs import replace
 
 from edge_app.bank.bank import Bank, NewParts
 from edge_app.bank.references import ReferenceRow, read_references, read_rows, write_species
-from edge_app.datasets import Description, Reference
+from edge_app.datasets import Description, Reference, specimen_key
 from edge_app.enrolment.features import ImageFeatures, reference_row, specimen_ids
 from edge_app.errors import BankError
-from edge_app.recognition.lda import LdaProjection
-from edge_app.recognition.loading import load_calibration, load_taxa
+from edge_app.recognition.loading import load_calibration, load_lda, load_taxa
 
+LeaveOut = Callable[[str], None]
+"""Is told why a picture was left out."""
 SCALE_TOLERANCE = 1.1
 """Leaves most of the ±15% that recognition bears to the captures."""
 
@@ -42,7 +43,7 @@ class Revision:
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
         self._taxa = load_taxa(bank)
-        self._whitening = LdaProjection.of(bank)
+        self._whitening = load_lda(bank)
         self._changed: dict[str, ClassDraft] = {}
         self._pictures: dict[str, bytes] = {}
 
@@ -60,13 +61,16 @@ class Revision:
         features: Sequence[ImageFeatures],
         *,
         local: bool,
-        leave_out: Callable[[str], None] | None = None,
-    ) -> None:
-        """Raises `BankError` for an image that the bank has under another name, or pictures of another kind.
+        leave_out: LeaveOut | None = None,
+    ) -> list[Reference]:
+        """Add references with their features, and return those that are new to the bank.
 
-        Given `leave_out`, it is told of those instead, and of each stray picture, and the rest are added.
+        Raises `BankError` for an image that the bank has under another name, or pictures of another kind.
+
+        Given `leave_out`, it is told of those instead, and the rest are added. A few out-of-distribution pictures
+        among good ones are always left out.
         """
-        owners = self._owners()
+        owners, added = self._owners(), []
         by_name: dict[str, list[tuple[Reference, ImageFeatures]]] = {}
         for reference, each in zip(references, features, strict=True):
             by_name.setdefault(reference.label, []).append((reference, each))
@@ -77,37 +81,39 @@ class Revision:
                     new.append((reference, each))
                 if (owner := owners.setdefault(each.image, label)) != label:
                     _refuse(f"{reference.path} is already a reference of {owner}, so it cannot be {label}", leave_out)
-            if new := self._familiar(label, new, leave_out):
+            if new := self._in_distribution(label, new, leave_out):
                 ids = specimen_ids([reference for reference, _ in new], [each.image for _, each in new])
                 rows = [
                     reference_row(pair[0], id_, pair[1], self._whitening) for pair, id_ in zip(new, ids, strict=True)
                 ]
                 self._put(label, ClassDraft(rows, local=local))
                 self._pictures |= {each.image: each.picture for _, each in new}
+                added += [reference for reference, _ in new]
+        return added
 
     def remove(self, label: str, images: Collection[str]) -> ClassDraft:
         """Take images out of a class, by their hashes. Only a whole class is still one that the model was fitted on."""
-        held = self._draft(label)
-        taken = [row for row in held.rows if row.image in images]
-        held.rows = [row for row in held.rows if row.image not in images]
-        return ClassDraft(taken, held.enrolled or bool(held.rows), held.local)
+        draft = self._draft(label)
+        taken = [row for row in draft.rows if row.image in images]
+        draft.rows = [row for row in draft.rows if row.image not in images]
+        return ClassDraft(taken, draft.enrolled or bool(draft.rows), draft.local)
 
     def relabel(self, moves: Mapping[tuple[str, str], Collection[str]]) -> None:
         """Images by their label and their new name. All leave before any arrives, so two classes can swap names."""
         labels = {move: self.label_for(move[1]) for move in moves}
         leaving = {move: self.remove(move[0], images) for move, images in moves.items()}
-        for (source, name), held in leaving.items():
+        for (source, name), draft in leaving.items():
             label = labels[source, name]
-            if held.rows:  # a class may take another of its own names, which is looked up once it has left
-                self._put(self.label_for(name) if label in (source, name) else label, held)
+            if draft.rows:  # a class may take another of its own names, which is looked up once it has left
+                self._put(self.label_for(name) if label in (source, name) else label, draft)
 
     def bank(self) -> Bank:
         parts = NewParts()
         species = {each.label: each for each in self._bank.manifest.species if each.label not in self._changed}
-        for label, held in self._changed.items():
-            if held.rows:
+        for label, draft in self._changed.items():
+            if draft.rows:
                 species[label] = write_species(
-                    label, held.rows, self._pictures, parts, enrolled=held.enrolled, local=held.local
+                    label, draft.rows, self._pictures, parts, enrolled=draft.enrolled, local=draft.local
                 )
         if len(species) < 2:
             raise BankError("a bank needs at least two species")
@@ -126,36 +132,35 @@ class Revision:
         return self._changed[label]
 
     def _put(self, label: str, arriving: ClassDraft) -> None:
-        """`A1` and `a1` are one piece of wood. Kept apart, it would count twice and be tested against itself."""
-        held = self._draft(label)
-        if not held.rows:
-            held.enrolled, held.local = arriving.enrolled, False
-        ids = {row.specimen.casefold(): row.specimen for row in held.rows}
-        held.rows += [row._replace(specimen=ids.get(row.specimen.casefold(), row.specimen)) for row in arriving.rows]
-        held.local |= arriving.local
+        draft = self._draft(label)
+        if not draft.rows:
+            draft.enrolled, draft.local = arriving.enrolled, False
+        ids = {specimen_key(row.specimen): row.specimen for row in draft.rows}
+        for row in arriving.rows:
+            draft.rows.append(row._replace(specimen=ids.setdefault(specimen_key(row.specimen), row.specimen)))
+        draft.local |= arriving.local
 
-    def _familiar(
-        self, label: str, images: list[tuple[Reference, ImageFeatures]], leave_out: Callable[[str], None] | None
+    def _in_distribution(
+        self, label: str, images: list[tuple[Reference, ImageFeatures]], leave_out: LeaveOut | None
     ) -> list[tuple[Reference, ImageFeatures]]:
         """Without the pictures that a station would not take for wood as the bank knows it."""
         ood_threshold = load_calibration(self._bank).ood_threshold
-        strange = [reference for reference, each in images if self._whitening(each.views).ood_score[0] > ood_threshold]
-        if 2 * len(strange) > len(images):
+        outliers = [reference for reference, each in images if self._whitening(each.views).ood_score[0] > ood_threshold]
+        if 2 * len(outliers) > len(images):
             _refuse(
                 f"the pictures of {label} are unlike the bank's, so it could never recognise that wood: "
                 "take them with the bank's camera, magnification and surface, or build a new bank",
                 leave_out,
             )
             return []
-        if leave_out is None:
-            return images
-        for reference in strange:
-            leave_out(f"{reference.path} is unlike the bank's pictures")
-        return [pair for pair in images if pair[0] not in strange]
+        if leave_out:
+            for reference in outliers:
+                leave_out(f"{reference.path} is unlike the bank's pictures")
+        return [pair for pair in images if pair[0] not in outliers]
 
     def _owners(self) -> dict[str, str]:
         """Each image's label, by its hash."""
-        owners = {row.image: label for label, held in self._changed.items() for row in held.rows}
+        owners = {row.image: label for label, draft in self._changed.items() for row in draft.rows}
         for species in self._bank.manifest.species:
             if species.label not in self._changed:
                 images = read_references(self._bank, species, self._whitening.width)["image"]
@@ -163,7 +168,7 @@ class Revision:
         return owners
 
 
-def _refuse(cause: str, leave_out: Callable[[str], None] | None) -> None:
+def _refuse(cause: str, leave_out: LeaveOut | None) -> None:
     if leave_out is None:
         raise BankError(cause)
     leave_out(cause)

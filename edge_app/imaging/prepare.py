@@ -1,6 +1,11 @@
-"""Bringing a picture to the size, scale, direction and lighting that an extractor expects."""
+"""Bringing a picture to the size, scale, direction and lighting that a feature extractor expects.
+
+A bank's vectors depend on every pixel of this, and LBP and LPQ notice a change of one grey level. So each extractor in
+a bank names its `Preparation`, and one that a release has used is never changed: a better one gets a new name.
+"""
 
 import math
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -9,6 +14,8 @@ from edge_app.arrays import Floats, Image
 
 # A frame's field over the references'. Below, too little wood is seen; above, too few pixels are left of it.
 NARROWEST_FIELD, WIDEST_FIELD = 0.6, 2.5
+_NEAR = 1.25  # A picture that shrinks by no more than this is interpolated, not averaged.
+_SMOOTHING = np.array([1, 7, 16, 7, 1], np.float32)  # A Gaussian with a sigma of about 0.8.
 
 
 def side_of(image: Image) -> float:
@@ -16,25 +23,86 @@ def side_of(image: Image) -> float:
     return math.sqrt(image.shape[0] * image.shape[1])
 
 
-def resized(image: Image, side: float) -> Image:
-    """The picture at a working resolution, in much the same time however large it is."""
-    shrinkage = side_of(image) / side
-    width, height = (max(1, round(length / shrinkage)) for length in image.shape[1::-1])
-    if (height, width) == image.shape[:2]:
+@dataclass(frozen=True)
+class Preparation:
+    """Resizing and turning that give the same pixels on every processor and release of OpenCV."""
+
+    interpolation: int
+    """For a picture that is enlarged or hardly reduced."""
+
+    def resized(self, image: Image, side: float) -> Image:
+        """Return the picture with as many pixels as a square of this side, in its own shape."""
+        shrinkage = side_of(image) / side
+        width, height = (max(1, round(length / shrinkage)) for length in image.shape[1::-1])
+        return image if (height, width) == image.shape[:2] else self._resample(image, width, height, shrinkage)
+
+    def at_most(self, image: Image, side: float) -> Image:
+        """As `resized`, but a smaller picture is left as it is."""
+        return self.resized(image, side) if side_of(image) > side else image
+
+    def upright(self, image: Image) -> Image:
+        """Turn the picture so that its strongest lines, the rays or else the rings, run from top to bottom."""
+        # Only the central disc shows the same wood at every angle.
+        height, width = image.shape[:2]
+        radius = max(1, min(height, width) // 2)
+        centre = image[max(0, height // 2 - radius) :, max(0, width // 2 - radius) :][: 2 * radius, : 2 * radius]
+        grey = cv2.cvtColor(centre, cv2.COLOR_BGR2GRAY).astype(np.float32)
+        disc = cv2.circle(np.zeros_like(grey), (radius, radius), radius, (1.0,), -1)
+        return turned(image, round(math.degrees(self._direction(grey, disc)), 1))
+
+    def _resample(self, image: Image, width: int, height: int, shrinkage: float) -> Image:
+        if shrinkage <= _NEAR:
+            return cv2.resize(image, (width, height), interpolation=self.interpolation)
+        # Averaging is fast and exact only when it halves, so sample to twice the size wanted and halve that.
+        while min(image.shape[0] // height, image.shape[1] // width) >= 4:
+            image = _halved(image)
+        padded = cv2.cvtColor(image, cv2.COLOR_BGR2BGRA)  # OpenCV samples four channels faster than three.
+        sampled = cv2.resize(padded, (2 * width, 2 * height), interpolation=cv2.INTER_LINEAR_EXACT)
+        return cv2.cvtColor(_halved(sampled), cv2.COLOR_BGRA2BGR)
+
+    def _direction(self, grey: Floats, disc: Floats) -> float:
+        """The gradients' main direction in radians, each weighted by its length so that one crack does not decide."""
+        # The filters' sums are whole numbers that float32 holds exactly, and NumPy rounds alike everywhere.
+        smooth = cv2.sepFilter2D(grey, -1, _SMOOTHING, _SMOOTHING)
+        across, down = cv2.Scharr(smooth, -1, 1, 0), cv2.Scharr(smooth, -1, 0, 1)
+        across_square, down_square = across * across, down * down
+        weight = disc / (np.sqrt(across_square + down_square) + 1)
+        sine, cosine = (terms * weight for terms in (2 * across * down, across_square - down_square))
+        return math.atan2(sine.sum(dtype=np.float64), cosine.sum(dtype=np.float64)) / 2
+
+
+class CubicPreparation(Preparation):
+    """The preparation of bank format 1. Its pixels differ between x86 and ARM processors."""
+
+    def _resample(self, image: Image, width: int, height: int, shrinkage: float) -> Image:
+        if shrinkage <= _NEAR:
+            return cv2.resize(image, (width, height), interpolation=self.interpolation)
+        factor = 2 if shrinkage < 4 else 4
+        sampling = cv2.INTER_LINEAR if shrinkage < 8 else cv2.INTER_NEAREST_EXACT
+        image = cv2.resize(image, (factor * width, factor * height), interpolation=sampling)
+        while image.shape[1] > width:
+            image = _halved(image)
         return image
-    if shrinkage <= 1.25:
-        return cv2.resize(image, (width, height), interpolation=cv2.INTER_CUBIC)
-    # Averaging is fast only when it halves, so first sample to a size that halves to the one wanted.
-    factor = 2 if shrinkage < 4 else 4
-    sampling = cv2.INTER_LINEAR if shrinkage < 8 else cv2.INTER_NEAREST_EXACT  # 16 samples a pixel are enough
-    image = cv2.resize(image, (factor * width, factor * height), interpolation=sampling)
-    while image.shape[1] > width:
-        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return image
+
+    def _direction(self, grey: Floats, disc: Floats) -> float:
+        smooth = cv2.GaussianBlur(grey, (5, 5), 0.8)
+        across, down = cv2.Scharr(smooth, -1, 1, 0), cv2.Scharr(smooth, -1, 0, 1)
+        weight = disc / (cv2.magnitude(across, down) + 1e-3)
+        cosine = np.vdot(across * weight, across) - np.vdot(down * weight, down)
+        return math.atan2(2 * np.vdot(across * weight, down), cosine) / 2
 
 
-def at_most(image: Image, side: float) -> Image:
-    return resized(image, side) if side_of(image) > side else image
+LANCZOS = Preparation(cv2.INTER_LANCZOS4)
+PREPARATIONS = {
+    "lanczos": LANCZOS,  # Keeps the finest texture, which the handcrafted descriptors live on.
+    "linear": Preparation(cv2.INTER_LINEAR_EXACT),  # Faster, and as accurate for a network.
+    "cubic": CubicPreparation(cv2.INTER_CUBIC),
+}
+
+
+def _halved(image: Image) -> Image:
+    even = image[: image.shape[0] // 2 * 2, : image.shape[1] // 2 * 2]
+    return cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
 def matched_field(image: Image, field_ratio: float) -> Image:
@@ -69,21 +137,6 @@ def turned(image: Image, degrees: float, zoom: float = 1.0, interpolation: int =
     # OpenCV 4 and 5 round `warpAffine` differently, which LPQ and LBP notice. With fixed-point maps they agree.
     whole, fraction = cv2.convertMaps(across, down, cv2.CV_16SC2)
     return cv2.remap(image, whole, fraction, interpolation, borderMode=cv2.BORDER_REFLECT)
-
-
-def upright(image: Image) -> Image:
-    """Turned so that its strongest lines, the rays or else the rings, run from top to bottom."""
-    # Only the central disc shows the same wood at every angle.
-    height, width = image.shape[:2]
-    radius = max(1, min(height, width) // 2)
-    centre = image[max(0, height // 2 - radius) :, max(0, width // 2 - radius) :][: 2 * radius, : 2 * radius]
-    grey = cv2.GaussianBlur(cv2.cvtColor(centre, cv2.COLOR_BGR2GRAY).astype(np.float32), (5, 5), 0.8)
-    disc = cv2.circle(np.zeros_like(grey), (radius, radius), radius, (1.0,), -1)
-    across, down = cv2.Scharr(grey, -1, 1, 0), cv2.Scharr(grey, -1, 0, 1)
-    weight = disc / (cv2.magnitude(across, down) + 1e-3)  # so that one crack does not decide
-    across_share, down_share = across * weight, down * weight
-    angle = math.atan2(2 * np.vdot(across_share, down), np.vdot(across_share, across) - np.vdot(down_share, down)) / 2
-    return turned(image, round(math.degrees(angle), 1))  # rounded, so that every processor turns it alike
 
 
 def evenly_lit(image: Image) -> Floats:

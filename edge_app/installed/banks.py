@@ -1,7 +1,7 @@
 """Which bank a station uses, and changing it.
 
-    chosen = bank_to_use(path_or_none)    # .bank, .unsigned, .installation
-    banks = InstalledBanks()
+    chosen = bank_to_use(home, path)      # .bank, .unsigned, .installation
+    banks = InstalledBanks(home)
     banks.keep(chosen.bank)               # before a record cites it
     banks.get(record_bank_hash)           # to replay the record
     banks.stamp()                         # differs from last time: `banks.active()` may be another bank
@@ -18,15 +18,16 @@ from msgspec.structs import replace
 
 from edge_app.bank.archive import open_bank
 from edge_app.bank.bank import Bank
-from edge_app.errors import BankError
+from edge_app.errors import BankError, Refusal
 from edge_app.files import write_durably
 from edge_app.installed.releases import Release
 from edge_app.installed.state import Installation, State, read_state
 from edge_app.installed.store import BankStore
+from edge_app.text import Message
 
-NO_BANK = (
-    "no bank is installed. Get the laboratory's with `endgrain sync SOURCE --trust ROOT_FILE`, "
-    "give a file with `--bank FILE`, or practise with `endgrain demo`"
+NO_BANK = Message(
+    "No bank is installed. Get the laboratory's with `endgrain sync SOURCE --trust ROOT_FILE`, "
+    "give a file with `--bank FILE`, or practise with `endgrain demo`."
 )
 
 
@@ -45,13 +46,9 @@ class BankInUse:
         return self.release is None
 
 
-def bank_to_use(path: Path | None = None, home: Path | None = None) -> BankInUse:
-    """The bank file if one is given, else the installed bank. Writes nothing. Raises `BankError` with neither."""
-    if path is not None:
-        return BankInUse(open_bank(path), None)
-    if active := InstalledBanks(home).active():
-        return active
-    raise BankError(NO_BANK)
+def bank_to_use(home: Path, path: Path | None = None) -> BankInUse:
+    """The bank file if one is given, else the installed bank. Writes nothing. Raises `Refusal` with neither."""
+    return BankInUse(open_bank(path), None) if path else InstalledBanks(home).require()
 
 
 class InstalledBanks(BankStore):
@@ -66,6 +63,12 @@ class InstalledBanks(BankStore):
         """The installed bank with this station's enrolments, or None if none is installed."""
         state = self.state()
         return BankInUse(self.get(state.active), state.current) if state.active else None
+
+    def require(self) -> BankInUse:
+        """As `active`, but raises `Refusal` if no bank is installed."""
+        if active := self.active():
+            return active
+        raise Refusal(NO_BANK)
 
     def stamp(self) -> tuple[int, ...]:
         """One `stat`; changes whenever the active bank does. Take it before calling `active`."""
@@ -105,7 +108,7 @@ class InstalledBanks(BankStore):
     def rebuild(self, state: State) -> State:
         """Within `writing`: put the state's enrolments into its current bank afresh, and swap to the result."""
         if state.current is None:
-            raise BankError(NO_BANK)
+            raise Refusal(NO_BANK)
         bank = self.get(state.current.bank)
         if any(not enrolment.undone for enrolment in state.enrolments):
             from edge_app.installed.enrolments import with_enrolments  # loads the recogniser's libraries

@@ -1,65 +1,41 @@
-"""References enrolled at this station. They lie on top of the installed bank, and follow it through updates."""
+"""References enrolled at this station. They lie on top of the installed bank, and follow it through updates.
 
+Their full images are kept, so that their features can be computed again for a bank with another model.
+"""
+
+import hashlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from edge_app import limits
 from edge_app.bank.bank import Bank
-from edge_app.datasets import Description, Reference
-from edge_app.enrolment.local import Enlarger, LeaveOut, digest
+from edge_app.datasets import Dataset, Description, Reference
+from edge_app.enrolment.local import enlarge, with_dataset
+from edge_app.enrolment.revision import LeaveOut
 from edge_app.errors import BankError, EndgrainError, UsageError
 from edge_app.files import write_durably
-from edge_app.installed.banks import NO_BANK, InstalledBanks
 from edge_app.installed.state import Enrolment, KeptImage
-from edge_app.recognition.loading import load_taxa
-from edge_app.taxonomy.typos import check_names
 from edge_app.text import printable
 
+if TYPE_CHECKING:
+    from edge_app.installed.banks import InstalledBanks
 
-def with_local(
-    bank: Bank,
-    references: Sequence[Reference],
-    taken: Description | None = None,
-    new_names: bool = False,
-    leave_out: LeaveOut | None = None,
-    folder: Path | None = None,
-) -> tuple[Bank, list[Reference]]:
-    """The enlarged bank, and the references that it lacked. Takes seconds; raises an `EndgrainError`.
-
-    `taken` is what their data set says of itself. `new_names` accepts a name that looks like a slip. `leave_out` is
-    told of each picture that cannot be taken; without it, such a picture keeps all out.
-    """
-    check_names(load_taxa(bank), dict.fromkeys(reference.label for reference in references), new_names=new_names)
-    taken = taken or Description(simulated=bank.manifest.simulated)
-    enlarged, added = Enlarger(bank, folder)(bank, references, taken, leave_out)
-    if not added:
-        raise BankError("nothing was enrolled: the bank already has these pictures, or they had to be left out")
-    return enlarged, added
+_CACHE = "described"
 
 
-def enrol(
-    references: Sequence[Reference],
-    by: str,
-    home: Path | None = None,
-    *,
-    taken: Description | None = None,
-    new_names: bool = False,
-    leave_out: LeaveOut | None = None,
-) -> Enrolment:
-    """Add the images to the installed bank and keep copies. The arguments are those of `with_local`."""
+def enrol(banks: "InstalledBanks", dataset: Dataset, by: str, leave_out: LeaveOut, *, new_names: bool) -> Enrolment:
+    """Add a data set to the bank in use and keep copies of its images. Raises as `with_dataset` does."""
     by = printable(by).strip()
     if not 0 < len(by) <= limits.TEXT_CHARACTERS:
         raise UsageError(f"say who is enrolling these images, in up to {limits.TEXT_CHARACTERS} characters")
-    banks = InstalledBanks(home)
     with banks.writing():
-        state = banks.state()
-        if state.active is None:
-            raise BankError(NO_BANK)
-        bank, added = with_local(banks.get(state.active), references, taken, new_names, leave_out, banks.folder)
-        new = {kept_as(reference): reference.path for reference in added}
+        state, bank = banks.state(), banks.require().bank
+        bank, added = with_dataset(bank, dataset, banks.folder / _CACHE, leave_out, new_names=new_names)
+        new = {_kept_as(reference): reference.path for reference in added}
         for image, path in new.items():
             write_durably(banks.folder / image.file, path.read_bytes())
         enrolment = Enrolment(
@@ -68,36 +44,30 @@ def enrol(
             enrolled=datetime.now(UTC),
             images=tuple(new),
             simulated=bank.manifest.simulated,
-            field_width_mm=(taken and taken.field_width_mm) or bank.manifest.setup.field_width_mm,
+            field_width_mm=dataset.field_width_mm or bank.manifest.setup.field_width_mm,
         )
         banks.swap(replace(state, enrolments=(*state.enrolments, enrolment)), bank)
     return enrolment
 
 
-def undo(number: int | None = None, home: Path | None = None) -> Enrolment:
-    """Take an enrolment, by default the last, out of the bank. Its images stay, since findings may rest on them."""
-    banks = InstalledBanks(home)
+def undo(banks: "InstalledBanks", number: int) -> Enrolment:
+    """Take an enrolment out of the bank, or raise `BankError`. Its images stay, since findings may rest on them."""
     with banks.writing():
         state = banks.state()
-        standing = [each for each in state.enrolments if not each.undone and number in (None, each.number)]
-        if not standing:
-            which = "no enrolment" if number is None else f"no enrolment {number}"
-            raise BankError(f"there is {which} to undo: see `endgrain enrol --list`")
-        undone = replace(standing[-1], undone=datetime.now(UTC))
-        enrolments = tuple(undone if each.number == undone.number else each for each in state.enrolments)
+        enrolment = next((each for each in state.enrolments if each.number == number and not each.undone), None)
+        if enrolment is None:
+            raise BankError(f"there is no enrolment {number} to undo: see `endgrain enrol --list`")
+        undone = replace(enrolment, undone=datetime.now(UTC))
+        enrolments = tuple(undone if each is enrolment else each for each in state.enrolments)
         banks.rebuild(replace(state, enrolments=enrolments))
     return undone
 
 
-def kept_as(reference: Reference) -> KeptImage:
-    """The file's own name stays, because a bank notes it beside the reference."""
-    name = reference.path.name.encode(errors="replace").decode()
-    return KeptImage(f"images/{digest(reference.path)}/{name}", reference.label, reference.specimen)
-
-
 def with_enrolments(bank: Bank, enrolments: Sequence[Enrolment], folder: Path) -> tuple[Bank, tuple[Enrolment, ...]]:
-    """One that the bank cannot take is left out, marked with why: it must not hold back an update or withdrawal."""
-    enlarge = Enlarger(bank, folder)
+    """Return the bank with the enrolments kept in `folder`, and those enrolments.
+
+    One that the bank cannot take is left out and marked with the cause: it must not hold back an update or withdrawal.
+    """
     marked = []
     for enrolment in enrolments:
         problem = None
@@ -105,8 +75,15 @@ def with_enrolments(bank: Bank, enrolments: Sequence[Enrolment], folder: Path) -
             references = [Reference(folder / image.file, image.label, image.specimen) for image in enrolment.images]
             taken = Description(simulated=enrolment.simulated, field_width_mm=enrolment.field_width_mm)
             try:
-                bank, _ = enlarge(bank, references, taken)
+                bank, _ = enlarge(bank, references, taken, folder / _CACHE, None)
             except EndgrainError as error:
                 problem = str(error)
         marked.append(replace(enrolment, problem=problem))
     return bank, tuple(marked)
+
+
+def _kept_as(reference: Reference) -> KeptImage:
+    """The file's own name stays, because a bank notes it beside the reference."""
+    digest = hashlib.sha256(reference.path.read_bytes()).hexdigest()
+    name = reference.path.name.encode(errors="replace").decode()
+    return KeptImage(f"images/{digest}/{name}", reference.label, reference.specimen)

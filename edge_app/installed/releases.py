@@ -7,6 +7,7 @@ import msgspec
 
 from edge_app.bank.manifest import Part
 from edge_app.errors import SyncError, UsageError
+from edge_app.files import UNREADABLE, decode_versioned
 
 CHANNEL_FORMAT = 1
 DEFAULT_CHANNEL = "stable"
@@ -46,16 +47,10 @@ class Channel(msgspec.Struct, frozen=True):
         return withdrawn
 
 
-class _Versioned(msgspec.Struct):
-    format: int
-
-
 def decode_channel(content: bytes) -> Channel:
     try:
-        if msgspec.json.decode(content, type=_Versioned).format > CHANNEL_FORMAT:
-            raise SyncError("the channel is in a newer format than this program reads: upgrade endgrain")
-        return msgspec.json.decode(content, type=Channel)
-    except msgspec.DecodeError as error:
+        return decode_versioned(content, Channel, CHANNEL_FORMAT, SyncError, "the channel")
+    except UNREADABLE as error:
         raise SyncError(f"the channel's list of releases is malformed: {error}") from error
 
 

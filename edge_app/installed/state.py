@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from edge_app.errors import BankError
+from edge_app.files import UNREADABLE, decode_versioned
 from edge_app.installed.releases import Release
 
 STATE_VERSION = 1
@@ -51,21 +52,14 @@ class State(msgspec.Struct, frozen=True, kw_only=True):
     enrolments: tuple[Enrolment, ...] = ()
 
 
-class _Versioned(msgspec.Struct):
-    version: int
-
-
 def read_state(path: Path) -> State:
     try:
-        content = path.read_bytes()
-        if msgspec.json.decode(content, type=_Versioned).version > STATE_VERSION:
-            raise BankError(f"{path} was written by a newer endgrain: upgrade this one")
-        return msgspec.json.decode(content, type=State)
+        return decode_versioned(path.read_bytes(), State, STATE_VERSION, BankError, str(path), key="version")
     except FileNotFoundError:
         return State()
     except OSError as error:
         raise BankError(f"cannot read {path}: {error.strerror}") from error
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except UNREADABLE as error:
         raise BankError(
             f"{path} is damaged ({error}): restore it, or move it away, sync and repeat any local enrolments"
         ) from error

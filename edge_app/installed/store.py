@@ -7,7 +7,6 @@ from pathlib import Path
 
 from edge_app.bank.bank import Bank
 from edge_app.bank.manifest import Part
-from edge_app.config import station_home
 from edge_app.errors import BankError
 from edge_app.files import make_folder, write_durably
 
@@ -15,8 +14,8 @@ from edge_app.files import make_folder, write_durably
 class BankStore:
     """Safe to share between threads and processes. Reading takes no lock and creates nothing."""
 
-    def __init__(self, home: Path | None = None) -> None:
-        self.folder = (home or station_home()) / "banks"
+    def __init__(self, home: Path) -> None:
+        self.folder = home / "banks"
         self._parts = self.folder / "parts"
         self._manifests = self.folder / "manifests"
 

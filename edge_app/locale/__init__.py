@@ -1,7 +1,9 @@
 """The inspector's language. `python -m edge_app.locale.update` refreshes the catalogues beside this module."""
 
 import gettext
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
 
 from edge_app.errors import UsageError
 from edge_app.text import Message, printable
@@ -10,25 +12,24 @@ FOLDER = Path(__file__).parent
 DOMAIN = "endgrain"
 LANGUAGES = {"en": "English", "es": "Español", "pt": "Português", "fr": "Français"}
 
-_catalogue = gettext.NullTranslations()
-_language = "en"
+Translate: TypeAlias = Callable[..., str]
+"""A `Language`, or a function that passes its arguments on to one. By gettext's custom it is named `_`."""
 
 
-def set_language(language: str) -> None:
-    global _catalogue, _language
-    if language not in LANGUAGES:
-        raise UsageError(f"there is no language `{language}`: choose one of {', '.join(LANGUAGES)}")
-    _catalogue = gettext.translation(DOMAIN, FOLDER, [language], fallback=language == "en")
-    _language = language
+class Language:
+    """Call it to put a literal template or a stored `Message` into this language, filled in and safe to print."""
+
+    def __init__(self, code: str) -> None:
+        if code not in LANGUAGES:
+            raise UsageError(f"there is no language `{code}`: choose one of {', '.join(LANGUAGES)}")
+        self.code = code
+        self._catalogue = gettext.translation(DOMAIN, FOLDER, [code], fallback=code == "en")
+
+    def __call__(self, message: str | Message, /, **values: object) -> str:
+        if isinstance(message, str):
+            message = Message(message)
+        message = Message(message.template, message.values | {name: str(value) for name, value in values.items()})
+        return printable(message.fill(self._catalogue.gettext(message.template))) if message.template else ""
 
 
-def language() -> str:
-    return _language
-
-
-def _(message: str | Message, /, **values: object) -> str:
-    """A literal template or a stored `Message` in the current language, filled in and safe to print."""
-    if isinstance(message, str):
-        message = Message(message)
-    message = Message(message.template, message.values | {name: str(value) for name, value in values.items()})
-    return printable(message.fill(_catalogue.gettext(message.template))) if message.template else ""
+ENGLISH = Language("en")

@@ -75,3 +75,11 @@ def left_out(state: State) -> list[str]:
         for each in state.enrolments
         if each.problem
     ]
+
+
+def species_changes(before: Bank, after: Bank) -> Iterator[str]:
+    earlier = {each.label: each for each in before.manifest.species}
+    for each in after.manifest.species:
+        if each != earlier.get(each.label):
+            change = f"was {earlier[each.label].images} images" if each.label in earlier else "new"
+            yield f"  {each.label}: images {each.images}, specimens {each.specimens} ({change})"

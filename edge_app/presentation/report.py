@@ -4,7 +4,7 @@ import base64
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +14,19 @@ import jinja2
 from edge_app.bank.bank import Bank
 from edge_app.errors import BankError, ImageError, LogError
 from edge_app.imaging.load import encode_jpeg
-from edge_app.installed.store import BankStore
-from edge_app.presentation import records as wording
-from edge_app.presentation.summary import summarise
+from edge_app.locale import ENGLISH
+from edge_app.presentation import entries, wording
+from edge_app.presentation.summary import summarise_consignment
 from edge_app.recognition.finding import Claim
-from edge_app.records.cases import Query, cautions
+from edge_app.recognition.loading import load_taxa
+from edge_app.records.cases import Query
 from edge_app.records.entries import Check, Correction, Judgement, Record
 from edge_app.records.history import History
 from edge_app.records.keys import fingerprint
 from edge_app.records.log import Log
 from edge_app.records.selection import select_entries
 from edge_app.records.verify import Verifier, vouched_keys
-from edge_app.taxonomy import BankTaxa, Taxonomy
+from edge_app.taxonomy import BankTaxa
 from edge_app.text import printable
 
 PICTURE_WIDTH = 640
@@ -33,8 +34,8 @@ RIVAL = 0.05
 """A second candidate this likely has its reference picture shown too."""
 
 
-def consignment_report(history: History, consignment: int, get_bank: Callable[[str], Bank] | None = None) -> str:
-    """`get_bank` takes a hash and defaults to the station's store. A missing bank or picture is said, not raised."""
+def consignment_report(history: History, consignment: int, find_bank: Callable[[str], Bank]) -> str:
+    """Return the page, in English. `find_bank` takes a hash. A missing bank or picture is said there, not raised."""
     record, cases = history.consignment(consignment), history.cases_of(consignment)
     spans = select_entries(history, Query(consignment=consignment))
     links = list(history.links_in(spans))
@@ -48,12 +49,10 @@ def consignment_report(history: History, consignment: int, get_bank: Callable[[s
     bank_names = {judgement.finding.bank: judgement.bank_name for judgement in judgements}
     banks: dict[str, Bank] = {}
     taxa: dict[str, BankTaxa] = {}
-    taxonomy = None
     for bank_hash in bank_names:
         with suppress(BankError):
-            bank = banks[bank_hash] = (get_bank or BankStore().get)(bank_hash)
-            taxonomy = Taxonomy.from_tables({name: bank.read(part) for name, part in bank.manifest.tables.items()})
-            taxa[bank_hash] = BankTaxa(taxonomy, [species.label for species in bank.manifest.species])
+            banks[bank_hash] = find_bank(bank_hash)
+            taxa[bank_hash] = load_taxa(banks[bank_hash])
 
     @cache
     def reference(bank_hash: str, label: str) -> str | None:
@@ -65,7 +64,7 @@ def consignment_report(history: History, consignment: int, get_bank: Callable[[s
         consignment=record,
         closing=history.closing(consignment),
         cases=cases,
-        summary=summarise(cases, record.entry.declaration, taxonomy),
+        summary=summarise_consignment(history, consignment, find_bank),
         checks=[each for each in records if isinstance(each.entry, Check)],
         corrections=_corrections(records),
         verification=verifier.verification,
@@ -98,7 +97,7 @@ def _corrections(records: list[Record[Any]]) -> list[tuple[Record[Correction], l
         if isinstance(record.entry, Correction) and record.parent:
             old = standing[record.parent]
             new = standing[record.parent] = record.entry.replacement or old
-            before, after = list(wording.fields(old)), list(wording.fields(new))
+            before, after = list(entries.fields(old)), list(entries.fields(new))
             changes.append((record, [x for x in before if x not in after], [x for x in after if x not in before]))
     return changes
 
@@ -127,6 +126,8 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    for function in (wording.moment, wording.words, wording.percent, wording.headline, cautions, fingerprint):
-        environment.filters[function.__name__] = function
+    environment.filters |= {"moment": entries.moment, "percent": wording.percent, "fingerprint": fingerprint}
+    for name in ("action", "by_chance", "candidates", "claim", "measured", "remarks", "wood"):
+        environment.filters[name] = partial(getattr(wording, name), ENGLISH)
+    environment.globals |= {"ADVICE": wording.ADVICE, "CLAIMS": wording.CLAIMS}
     return environment.get_template("report.html")

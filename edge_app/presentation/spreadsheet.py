@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from edge_app.files import replacing
-from edge_app.records.cases import Case, cautions
+from edge_app.presentation.wording import cautions
+from edge_app.records.cases import Case
 from edge_app.records.entries import Consignment, Decision
 
 Cell: TypeAlias = str | int | float | None

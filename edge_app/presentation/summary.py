@@ -1,13 +1,19 @@
 """How a consignment stands, for the console and the report alike."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import msgspec
 
+from edge_app.bank.bank import Bank
+from edge_app.errors import BankError
+from edge_app.presentation.wording import cautions
 from edge_app.recognition.finding import Advice, Claim
-from edge_app.records.cases import Case, cautions
+from edge_app.recognition.loading import load_taxa
+from edge_app.records.cases import Case
 from edge_app.records.entries import Judgement
+from edge_app.records.history import History
 from edge_app.taxonomy import BankTaxa, Taxonomy
 from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
@@ -26,6 +32,15 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     expected_mismatches: float | None
     """How many an honest consignment would show on average. None if a bank's rate was never measured."""
     cautions: tuple[Message, ...]
+
+
+def summarise_consignment(history: History, consignment: int, find_bank: Callable[[str], Bank]) -> Summary:
+    """Sum up a recorded consignment, reading names by the tables of the last bank that judged it if that is at hand."""
+    cases, taxonomy = history.cases_of(consignment), None
+    if banks := [finding.bank for case in cases if (finding := case.finding)]:
+        with suppress(BankError):
+            taxonomy = load_taxa(find_bank(banks[-1])).taxonomy
+    return summarise(cases, history.consignment(consignment).entry.declaration, taxonomy)
 
 
 def summarise(cases: Sequence[Case], declaration: Declaration, taxonomy: Taxonomy | None = None) -> Summary:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from edge_app.files import source_digest
 from edge_app.text import Message
 
 if TYPE_CHECKING:
@@ -101,3 +102,9 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
         for candidate, written in zip(self.candidates, fields["candidates"], strict=True):
             written["cites_covers"] = [str(message) for message in candidate.cites_covers]
         return fields | {"reason": str(self.reason), "notes": [str(note) for note in self.notes]}
+
+
+def rules_digest() -> str:
+    """Identify the code that reads declarations and decides claims and advice. Unlike a number, it cannot go stale."""
+    rules = ("taxonomy/*.py", "recognition/posterior.py", "recognition/conclusion.py", "recognition/advice.py")
+    return source_digest(*rules)[:16]

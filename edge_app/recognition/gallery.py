@@ -7,9 +7,6 @@ import numpy as np
 from edge_app.arrays import Flags, Floats, Integers
 from edge_app.recognition.lda import LdaProjection
 
-SHORTLIST = 8
-NEIGHBOURS = 10
-
 
 class Gallery:
     def __init__(self, lda: LdaProjection, references: Sequence[Floats], specimens: Sequence[Integers]) -> None:
@@ -22,25 +19,25 @@ class Gallery:
         self.prototypes = lda.normalised(np.stack([self._mean(index) for index in range(len(references))]))
         self._half_squares = (self.prototypes**2).sum(axis=1) / 2
 
-    def nearest_classes(self, vector: Floats, among: Flags, most: int = SHORTLIST) -> Integers:
-        """The shortlist, nearest first."""
+    def nearest_classes(self, vector: Floats, among: Flags) -> Integers:
+        """Return the flagged classes, the one with the nearest prototype first."""
         nearness = np.where(among, self.prototypes @ vector - self._half_squares, -np.inf)
-        return np.argsort(-nearness, kind="stable")[: min(most, int(among.sum()))]
+        return np.argsort(-nearness, kind="stable")[: int(among.sum())]
 
     def distances(self, vector: Floats, index: int) -> Floats:
         """The squared distance to each reference of a class."""
         differences = self.references[index] - vector
         return np.asarray(np.einsum("ij,ij->i", differences, differences))
 
-    def competence(self, classes: Integers, distances: Sequence[Floats]) -> Floats:
-        """`[descriptor, neighbour]`: by how much a frame's nearest references lie nearer their class than any rival.
+    def competence(self, classes: Integers, distances: Sequence[Floats], count: int) -> Floats:
+        """`[descriptor, neighbour]`: by how much the `count` nearest references lie nearer their class than any other.
 
         A reference's own specimen is left out of its class, so a class of one specimen has nothing to tell.
         """
         telling = [place for place, index in enumerate(classes) if len(classes) > 1 and self._varied[index]]
         if not telling:
             return np.zeros((len(self.lda.projections), 0))
-        nearest = np.argsort(np.concatenate([distances[place] for place in telling]), kind="stable")[:NEIGHBOURS]
+        nearest = np.argsort(np.concatenate([distances[place] for place in telling]), kind="stable")[:count]
         places = np.concatenate([np.full(len(distances[place]), place) for place in telling])[nearest]
         images = np.concatenate([np.arange(len(distances[place])) for place in telling])[nearest]
         neighbours = list(zip(classes[places], images, strict=True))

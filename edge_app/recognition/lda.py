@@ -7,8 +7,6 @@ from itertools import pairwise
 import numpy as np
 
 from edge_app.arrays import Floats
-from edge_app.bank.bank import Bank
-from edge_app.bank.parts import decode_array
 from edge_app.errors import BankError
 
 OOD_COLUMNS = 64
@@ -35,12 +33,6 @@ class LdaProjection:
         self._widths = [projection.shape[1] - OOD_COLUMNS for projection in projections.values()]
         self._edges = np.cumsum([0, *self._widths])
         self.width = sum(self._widths)
-
-    @classmethod
-    def of(cls, bank: Bank) -> "LdaProjection":
-        model = bank.manifest.model
-        projections = {each.name: decode_array(bank.read(each.lda)) for each in model.descriptors}
-        return cls(projections, unit_length=not model.as_published)
 
     def __call__(self, vectors: Mapping[str, Floats]) -> Probe:
         """Each descriptor's vectors are `[..., its dimension]`."""

@@ -11,6 +11,7 @@ from edge_app.recognition.calibration import Calibration
 from edge_app.recognition.gallery import Gallery
 from edge_app.recognition.lda import LdaProjection
 from edge_app.recognition.scorer import Matchers, Scorer
+from edge_app.recognition.scoring import scoring_of
 from edge_app.recognition.selection.dynamic import make_selector
 from edge_app.recognition.selection.fusion import ValidationPairs
 from edge_app.taxonomy import BankTaxa, Taxonomy
@@ -28,9 +29,15 @@ def load_calibration(bank: Bank) -> Calibration:
         raise BankError(f"the bank's calibration is malformed: {error}") from error
 
 
+def load_lda(bank: Bank) -> LdaProjection:
+    model = bank.manifest.model
+    projections = {each.name: decode_array(bank.read(each.lda)) for each in model.descriptors}
+    return LdaProjection(projections, unit_length=scoring_of(model).uses_lda)
+
+
 def load_scorer(bank: Bank) -> Scorer:
     model = bank.manifest.model
-    lda = LdaProjection.of(bank)
+    lda = load_lda(bank)
     references, specimens = [], []
     for species in bank.manifest.species:
         table = read_references(bank, species, lda.width)
@@ -40,7 +47,7 @@ def load_scorer(bank: Bank) -> Scorer:
         Gallery(lda, references, specimens),
         Matchers(bank.read(each.matcher) for each in model.descriptors),
         make_selector(model.selector, lambda: _load_validation_pairs(bank, lda)),
-        model.as_published,
+        scoring_of(model),
     )
 
 

@@ -27,7 +27,7 @@ from edge_app.recognition.finding import Capture, Finding, Outcome
 from edge_app.recognition.lda import Probe
 from edge_app.recognition.loading import load_calibration, load_scorer, load_taxa
 from edge_app.recognition.posterior import Posterior
-from edge_app.recognition.scorer import Scores, by_class
+from edge_app.recognition.scorer import Scores
 from edge_app.taxonomy import ResolvedDeclaration
 from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
@@ -116,7 +116,7 @@ class Recogniser:
             if fault := assess(capture.image).hint or self._mismatch(capture, ratio):
                 faults.append(fault)
                 continue
-            image = prepare.matched_field(prepare.at_most(capture.image, self.extractor.side * ratio), ratio)
+            image = prepare.matched_field(self.extractor.reduced(capture.image, ratio), ratio)
             thumbnail = _thumbnail(image)
             if all(thumbnail @ spot.thumbnail < _SAME_FRAME for spot in spots):
                 spots.append(_Spot(self.scorer.gallery.lda(self.extractor(image)), thumbnail))
@@ -167,8 +167,7 @@ class Recogniser:
 
     def _table(self, scores: Sequence[Scores]) -> dict[str, dict[str, float]]:
         """Each class's scores by descriptor and fused, averaged over the captures."""
-        published = self.scorer.as_published
-        alone = np.mean([[by_class(row, s.owners, as_published=published) for row in s.log_odds] for s in scores], 0)
+        alone = np.mean([[self.scorer.scoring.by_class(row, s.owners) for row in s.log_odds] for s in scores], axis=0)
         fused = np.mean([each.fused for each in scores], axis=0)
         return {
             self.labels[index]: self._named(alone[:, place]) | {"fused": round(float(fused[place]), 3)}

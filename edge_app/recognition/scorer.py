@@ -7,11 +7,10 @@ import numpy as np
 
 from edge_app.arrays import Flags, Floats, Integers
 from edge_app.bank.parts import open_graph
-from edge_app.recognition.gallery import SHORTLIST, Gallery
-from edge_app.recognition.selection.fusion import MatcherOutputs, Selector, across_references
+from edge_app.recognition.gallery import Gallery
+from edge_app.recognition.scoring import Scoring
+from edge_app.recognition.selection.fusion import MatcherOutputs, Selector
 
-# A class is met as its prototype and its two nearest references: the prototype is steadier, the others see variants.
-_PAIR_SHARES = np.array([3, 2, 1]) / 6
 INPUT = "differences"
 
 
@@ -47,36 +46,19 @@ class Scorer:
     gallery: Gallery
     matchers: Matchers
     selector: Selector
-    as_published: bool
+    scoring: Scoring
 
     def shortlist(self, vector: Floats, among: Flags) -> Integers:
-        return self.gallery.nearest_classes(vector, among, len(among) if self.as_published else SHORTLIST)
+        return self.scoring.classes_for(self.gallery, vector, among)
 
     def score(self, vector: Floats, classes: Integers) -> Scores:
-        distances = [self.gallery.distances(vector, index) for index in classes]
-        met = [
-            references_met(self.gallery, index, away, as_published=self.as_published)
-            for index, away in zip(classes, distances, strict=True)
-        ]
+        gallery, scoring = self.gallery, self.scoring
+        distances = [gallery.distances(vector, index) for index in classes]
+        met = [scoring.references_met(gallery, index, away) for index, away in zip(classes, distances, strict=True)]
         owners = np.repeat(np.arange(len(classes)), [len(references) for references in met])
-        differences = self.gallery.lda.split(np.abs(np.concatenate(met) - vector))
+        differences = gallery.lda.split(np.abs(np.concatenate(met) - vector))
         log_odds = self.matchers(differences)
-        selection = self.selector(MatcherOutputs(log_odds, differences, self.gallery.competence(classes, distances)))
-        fused = by_class(selection.log_odds, owners, as_published=self.as_published)
+        competence = gallery.competence(classes, distances, scoring.neighbours)
+        selection = self.selector(MatcherOutputs(log_odds, differences, competence))
+        fused = scoring.by_class(selection.log_odds, owners)
         return Scores(classes, fused, selection.weights[:, selection.log_odds.argmax()], log_odds, owners)
-
-
-def references_met(gallery: Gallery, index: int, distances: Floats, *, as_published: bool) -> Floats:
-    """`[pair, dimension]`: what a frame is paired with in one class, in training as in use."""
-    references = gallery.references[index]
-    if as_published:
-        return references
-    nearest = np.resize(np.argsort(distances, kind="stable"), len(_PAIR_SHARES) - 1)
-    return np.vstack([gallery.prototypes[index], references[nearest]])
-
-
-def by_class(log_odds: Floats, owners: Integers, *, as_published: bool) -> Floats:
-    """`[class]` from `[pair]`."""
-    if as_published:
-        return across_references(log_odds, owners, "max")
-    return np.asarray(log_odds.reshape(-1, len(_PAIR_SHARES)) @ _PAIR_SHARES)

@@ -8,19 +8,25 @@ import numpy as np
 
 from edge_app.arrays import Floats
 from edge_app.bank.bank import Bank
+from edge_app.bank.manifest import Length
 from edge_app.errors import BankError
 from edge_app.imaging.load import decode_image
+from edge_app.imaging.prepare import shaped
 from edge_app.recognition.recogniser import Recogniser
 
 _PICTURES = 2
+_CAMERA_SHAPE = (960, 1280)
+_REBUILD = ". A bank in format 1 suits only the kind of processor that built it: ask the laboratory to build it again"
 
 
 class KnownAnswers(msgspec.Struct, frozen=True):
     pictures: list[bytes]
     vectors: list[list[float]]
-    """Each picture, described and whitened."""
+    """The projected features of each picture, and then of the camera-sized one."""
     log_odds: list[list[float]]
     """`[descriptor, pair]`, for those vectors against the first of them."""
+    camera_shape: tuple[Length, Length] | None = None
+    """The first picture is also mirrored out to this height and width, since large frames are resized differently."""
     vector_tolerance: float = 0.1
     """A share of each descriptor's length. Processors and releases of OpenCV round differently."""
     log_odds_tolerance: float = 0.01
@@ -29,8 +35,9 @@ class KnownAnswers(msgspec.Struct, frozen=True):
 def known_answers(bank: Bank) -> bytes:
     recogniser = Recogniser(bank)
     pictures = [bank.read(species.pictures[0]) for species in bank.manifest.species[:_PICTURES]]
-    vectors = _vectors(recogniser, pictures).astype(float).round(5)
-    return msgspec.json.encode(KnownAnswers(pictures, vectors.tolist(), _log_odds(recogniser, vectors).tolist()))
+    vectors = _vectors(recogniser, pictures, _CAMERA_SHAPE).astype(float).round(5)
+    log_odds = _log_odds(recogniser, vectors)
+    return msgspec.json.encode(KnownAnswers(pictures, vectors.tolist(), log_odds.tolist(), _CAMERA_SHAPE))
 
 
 def self_test(bank: Bank) -> Recogniser:
@@ -53,11 +60,14 @@ def self_test(bank: Bank) -> Recogniser:
 def _check(recogniser: Recogniser, answers: KnownAnswers) -> None:
     lda = recogniser.scorer.gallery.lda
     expected = np.array(answers.vectors)
-    errors = np.sqrt(lda.squares(_vectors(recogniser, answers.pictures) - expected) / lda.squares(expected))
+    found = _vectors(recogniser, answers.pictures, answers.camera_shape)
+    errors = np.sqrt(lda.squares(found - expected) / lda.squares(expected))
     drift = np.abs(_log_odds(recogniser, expected) - answers.log_odds)
+    cubic = any(each.preparation == "cubic" for each in recogniser.bank.manifest.model.extractors)
+    remedy = _REBUILD if cubic else ""
     for name, error, moved in zip(lda.projections, errors.max(axis=0), drift.max(axis=1), strict=True):
         if not error <= answers.vector_tolerance:
-            raise BankError(f"the bank fails its self-test: the descriptor {name} gives other values here")
+            raise BankError(f"the bank fails its self-test: the descriptor {name} gives other values here{remedy}")
         if not moved <= answers.log_odds_tolerance:
             raise BankError(f"the bank fails its self-test: the matcher of {name} gives other scores here")
     if not np.isfinite(recogniser.scorer.gallery.prototypes).all():
@@ -66,8 +76,10 @@ def _check(recogniser: Recogniser, answers: KnownAnswers) -> None:
     scorer.score(expected[0], scorer.shortlist(expected[0], np.ones(len(recogniser.labels), bool)))
 
 
-def _vectors(recogniser: Recogniser, pictures: list[bytes]) -> Floats:
+def _vectors(recogniser: Recogniser, pictures: list[bytes], camera_shape: tuple[int, int] | None) -> Floats:
     images = [decode_image(picture, "a known answer") for picture in pictures]
+    if camera_shape:
+        images.append(recogniser.extractor.reduced(shaped(images[0], *camera_shape)))
     return np.stack([recogniser.scorer.gallery.lda(recogniser.extractor(image)).vector for image in images])
 
 

@@ -21,8 +21,8 @@ import msgspec
 
 from edge_app import limits
 from edge_app.errors import LogError
-from edge_app.files import replacing
-from edge_app.records.chain import UNREADABLE, Head, Link, Span
+from edge_app.files import UNREADABLE, decode_versioned, replacing
+from edge_app.records.chain import Head, Link, Span
 from edge_app.records.entries import Digest
 from edge_app.records.images import Images
 from edge_app.records.keys import signed_by
@@ -58,10 +58,6 @@ class _Line(msgspec.Struct):
     sequence: int
     signature: bytes
     record: msgspec.Raw
-
-
-class _Versioned(msgspec.Struct):
-    format: int
 
 
 def write_bundle(log: Log, spans: Sequence[Span], path: Path) -> Index:
@@ -115,9 +111,7 @@ class Bundle(Images):
             self._zip = zipfile.ZipFile(path)
         content = self._whole(_INDEX, limits.TABLE_BYTES)
         with self._reading():
-            if msgspec.json.decode(content, type=_Versioned).format > FORMAT:
-                raise LogError(f"{path} is in a newer format than this program reads: upgrade endgrain")
-            self.index = msgspec.json.decode(content, type=Index)
+            self.index = decode_versioned(content, Index, FORMAT, LogError, str(path))
         if not signed_by(self.index.key, self._whole(_SIGNATURE, 64), _SIGNED_AS + content):
             raise LogError(f"{path}: its index has been altered")
 

@@ -9,7 +9,6 @@ import msgspec
 
 from edge_app.recognition.finding import Advice, Claim, Finding, Outcome
 from edge_app.records.entries import Captured, Consignment, Correction, Decision, Judgement, Record, Specimen
-from edge_app.text import Message
 
 
 class Case(msgspec.Struct, frozen=True):
@@ -50,16 +49,6 @@ class Query(msgspec.Struct, frozen=True, kw_only=True):
     outcome: Outcome | None = None
     claim: Claim | None = None
     advice: Advice | None = None
-
-
-def cautions(finding: Finding) -> list[Message]:
-    """What must be said wherever this finding is shown."""
-    applies = (
-        (finding.simulated, Message("Simulated bank: for practice, not evidence.")),
-        (finding.unsigned, Message("Unsigned bank: no laboratory answers for it.")),
-        (finding.local, Message("Uses references enrolled at this station.")),
-    )
-    return [message for flagged, message in applies if flagged]
 
 
 def folded(text: str) -> str:

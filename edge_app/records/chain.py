@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TypeAlias
 import msgspec
 
 from edge_app.errors import LogError
+from edge_app.files import UNREADABLE
 from edge_app.records.entries import AnyEntry, Record
 
 _DECODER = msgspec.json.Decoder(Record[AnyEntry])
-UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 Span: TypeAlias = tuple[int, int]
 """A first and a last sequence number."""

@@ -9,13 +9,13 @@ import msgspec
 from msgspec.structs import replace
 
 from edge_app.errors import LogError
-from edge_app.files import write_durably
+from edge_app.files import UNREADABLE, decode_versioned, write_durably
 from edge_app.installed.banks import InstalledBanks
 from edge_app.installed.state import Enrolment, KeptImage
 from edge_app.installed.store import BankStore
-from edge_app.records.chain import UNREADABLE
 from edge_app.records.keys import StationKey, signed_by
 
+_FORMAT = 1
 _LIST = "enrolments.json"
 _STATEMENT = b"endgrain enrolments "
 
@@ -29,7 +29,7 @@ class _Enrolled(msgspec.Struct):
 class _Signed(msgspec.Struct):
     content: msgspec.Raw
     signature: bytes
-    version: int = 1
+    version: int = _FORMAT
 
 
 def back_up_enrolments(banks: InstalledBanks, key: StationKey, folder: Path) -> list[str]:
@@ -71,7 +71,7 @@ def restore_enrolments(folder: Path, key: str, banks: InstalledBanks) -> list[st
 
 def _read(path: Path, key: str) -> _Enrolled:
     with suppress(*UNREADABLE):
-        signed = msgspec.json.decode(path.read_bytes(), type=_Signed)
+        signed = decode_versioned(path.read_bytes(), _Signed, _FORMAT, LogError, str(path), key="version")
         if signed_by(key, signed.signature, _STATEMENT + bytes(signed.content)):
             return msgspec.json.decode(signed.content, type=_Enrolled)
     raise LogError(f"{path} is damaged or altered")

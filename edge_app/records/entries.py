@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
 import msgspec
 
 from edge_app import limits
-from edge_app.recognition.finding import Finding
+from edge_app.recognition.finding import Finding, rules_digest
 from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
 
@@ -94,6 +94,8 @@ class Judgement(Entry, frozen=True, tag="finding"):
     """The share of honest boards that the bank accused when it was measured."""
     published_bank: str | None = None
     """The bank's hash before local enrolments (`Installation.bank`), by which the laboratory knows it."""
+    rules: str = ""
+    """The `rules_digest` of the program that gave the claim and advice. The first release did not record it."""
 
     @classmethod
     def of(
@@ -108,7 +110,8 @@ class Judgement(Entry, frozen=True, tag="finding"):
     ) -> "Judgement":
         accuracy = bank.manifest.accuracy
         honest_accused = accuracy.honest_accused if accuracy else None
-        return cls(finding, captures, declaration, setup_trusted, bank.manifest.name, honest_accused, published_bank)
+        name, rules = bank.manifest.name, rules_digest()
+        return cls(finding, captures, declaration, setup_trusted, name, honest_accused, published_bank, rules)
 
 
 class Decision(Entry, frozen=True, tag="decision"):

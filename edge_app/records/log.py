@@ -1,6 +1,6 @@
 """The station's log: append-only, hash-chained and signed. It reads as a `History`.
 
-log = Log(station="Santos 1")
+log = Log(records_folder(home), station="Santos 1")
 image = log.images.keep(frame)                      # durable before any entry names it
 with log.writing(Shift("A. Silva", "Gate 4")) as writer:
     consignment = log.open_consignment()            # no other writer can change this before the block ends
@@ -22,11 +22,10 @@ from typing import Any
 
 import msgspec
 
-from edge_app.config import station_home
 from edge_app.errors import LogError
-from edge_app.files import make_folder
+from edge_app.files import UNREADABLE, make_folder
 from edge_app.limits import MEGABYTE
-from edge_app.records.chain import UNREADABLE, Head, Link, decode_record, encode_record
+from edge_app.records.chain import Head, Link, decode_record, encode_record
 from edge_app.records.clock import clock_synchronised
 from edge_app.records.database import Database
 from edge_app.records.entries import (
@@ -59,8 +58,8 @@ _PARENTS: dict[type[Entry], tuple[type[Entry] | None, ...]] = {
 }
 
 
-def records_folder() -> Path:
-    return station_home() / "records"
+def records_folder(home: Path) -> Path:
+    return home / "records"
 
 
 LOW_BYTES = 1_000 * MEGABYTE
@@ -97,8 +96,8 @@ class Log(History):
 
     images: ImageFolder
 
-    def __init__(self, folder: Path | None = None, *, station: str = "") -> None:
-        self.folder = folder or records_folder()
+    def __init__(self, folder: Path, *, station: str = "") -> None:
+        self.folder = folder
         self.station = station or socket.gethostname()
         try:
             make_folder(self.folder)

@@ -19,24 +19,26 @@ from edge_app.records.log import Log, records_folder
 from edge_app.records.verify import Verification, verify_log, vouched_keys
 
 
-def open_log() -> Log:
+def open_log(home: Path) -> Log:
     """This station's, under the name in its settings."""
-    return Log(station=load_settings().station.name)
+    return Log(records_folder(home), station=load_settings(home).station.name)
 
 
-def open_history(copy: Path | None, key_files: Sequence[Path] | None) -> History:
-    return Copy(copy).open(_trusted(key_files)) if copy else open_log()
+def open_history(home: Path, copy: Path | None, key_files: Sequence[Path] | None) -> History:
+    return Copy(copy).open(_trusted(home, key_files)) if copy else open_log(home)
 
 
-def verify_records(copy: Path | None, key_files: Sequence[Path] | None, heads: Sequence[str]) -> Verification:
+def verify_records(
+    home: Path, copy: Path | None, key_files: Sequence[Path] | None, heads: Sequence[str]
+) -> Verification:
     """The station's own log is also held against its backup, if that is within reach."""
     if copy:
         if heads:
             raise UsageError("--head applies to the station's own log, not to a copy")
-        return Copy(copy).verify(_trusted(key_files))
+        return Copy(copy).verify(_trusted(home, key_files))
     witnesses, notes = [_head(text) for text in heads], []
-    with open_log() as log:
-        if drive := load_settings().backup.folder:
+    with open_log(home) as log:
+        if drive := load_settings(home).backup.folder:
             notes = [f"No backup could be read in {drive}."]
             with suppress(LogError, OSError):
                 if (head := backed_up_head(log, drive)).sequence:
@@ -47,7 +49,7 @@ def verify_records(copy: Path | None, key_files: Sequence[Path] | None, heads: S
     return verification
 
 
-def bank_finder(history: History, bank_file: Path | None) -> Callable[[str], Bank]:
+def bank_finder(home: Path, history: History, bank_file: Path | None = None) -> Callable[[str], Bank]:
     """Looks for a hash in the file given, then in the backup that the history came from, then at this station."""
     given = open_bank(bank_file) if bank_file else None
 
@@ -58,7 +60,7 @@ def bank_finder(history: History, bank_file: Path | None) -> Callable[[str], Ban
             if isinstance(history.images, Copy):
                 return BankStore(history.images.path).get(bank_hash)
         try:
-            return BankStore().get(bank_hash)
+            return BankStore(home).get(bank_hash)
         except BankError as error:
             hint = f"{bank_file} is another bank, {given.hash[:12]}" if given else "give its file with --bank"
             raise BankError(f"{error}; {hint}") from error
@@ -66,12 +68,12 @@ def bank_finder(history: History, bank_file: Path | None) -> Callable[[str], Ban
     return find
 
 
-def _trusted(key_files: Sequence[Path] | None) -> set[str]:
+def _trusted(home: Path, key_files: Sequence[Path] | None) -> set[str]:
     if key_files:
         return read_public_keys(key_files)
-    if not records_folder().is_dir():
+    if not records_folder(home).is_dir():
         raise UsageError("give the station's public key with --key; `endgrain log key` writes it at the station")
-    with open_log() as log:
+    with open_log(home) as log:
         return vouched_keys(log, {log.key.public})
 
 

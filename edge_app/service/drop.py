@@ -16,7 +16,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge_app.config import station_home
 from edge_app.errors import EndgrainError, ImageError, UsageError
 from edge_app.files import make_folder
 from edge_app.imaging.load import IMAGE_SUFFIXES, image_hash, load_image
@@ -43,7 +42,7 @@ class DropFolder:
     """Call `step` often, from one thread."""
 
     def __init__(self, folder: Path, triggers: Triggers) -> None:
-        home, place = station_home().resolve(), folder.resolve()
+        home, place = triggers.station.home.resolve(), folder.resolve()
         if home.is_relative_to(place) or any(place.is_relative_to(home / own) for own in ("records", "banks")):
             raise UsageError(f"service.drop_folder must be a folder of its own: {folder} holds the station's files")
         self._folder = folder

@@ -9,7 +9,6 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from edge_app import limits
-from edge_app.config import station_home
 from edge_app.errors import UsageError
 from edge_app.files import write_durably
 
@@ -18,13 +17,13 @@ JSON_BYTES = 1 * limits.MEGABYTE
 SHORTEST_TOKEN = 16
 
 
-def token_path() -> Path:
-    return station_home() / "api-token"
+def token_path(home: Path) -> Path:
+    return home / "api-token"
 
 
-def load_token() -> bytes:
+def load_token(home: Path) -> bytes:
     """Made on first use, readable by its owner alone. Deleting the file revokes it at the next start."""
-    path = token_path()
+    path = token_path(home)
     if not path.exists():
         write_durably(path, secrets.token_urlsafe(32).encode() + b"\n", mode=0o600)
     token = path.read_text(encoding="utf-8-sig", errors="replace").strip()

@@ -3,8 +3,8 @@
 import logging
 import os
 
-from edge_app.presentation.records import headline, words
-from edge_app.records.cases import cautions
+from edge_app.locale import ENGLISH
+from edge_app.presentation.wording import cautions, headline
 from edge_app.station import Inspection
 from edge_app.text import printable
 
@@ -32,9 +32,8 @@ def start_journal() -> None:
 
 def announce(inspection: Inspection, trigger: str) -> None:
     finding = inspection.finding
-    claim = f", claim {words(finding.claim)}" if finding.claim else ""
     said = " ".join(map(str, (finding.reason, *cautions(finding))))
-    line = f"{headline(finding)}{claim}, advice {words(finding.advice)}. {said}"
+    line = f"{headline(ENGLISH, finding)}. {said}"
     if inspection.saved:
         logger.info("specimen %d (%s): %s", inspection.specimen, trigger, line)
     else:

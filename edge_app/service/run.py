@@ -18,21 +18,21 @@ from edge_app.service.notify import notify, watchdog_seconds
 from edge_app.service.panel import Panel
 from edge_app.service.server import WebServer
 from edge_app.service.triggers import Triggers
-from edge_app.station import Station, Status
+from edge_app.station import LiveStation, Status
 
 TICK_SECONDS = 0.2
 
 logger = logging.getLogger(__name__)
 
 
-def serve(camera: str | None, bank: Path | None) -> None:
+def serve(home: Path, camera: str | None, bank: Path | None) -> None:
     """Run until SIGTERM or Ctrl-C. A finding under way is saved first."""
     start_journal()
     service = Service()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: service.stop())
-    ensure_settings_file()
-    service.run(Station(camera, bank, yields=True))
+    ensure_settings_file(home)
+    service.run(LiveStation(home, camera, bank, yields=True))
 
 
 class Service:
@@ -46,7 +46,7 @@ class Service:
         """Safe in a signal handler."""
         self._running = False
 
-    def run(self, station: Station) -> None:
+    def run(self, station: LiveStation) -> None:
         settings = station.settings
         with ExitStack() as stack:
             stack.enter_context(station)
@@ -54,10 +54,10 @@ class Service:
             triggers = Triggers(station, panel)
             folder = settings.service.drop_folder
             drop = DropFolder(folder, triggers) if folder else None
-            server = stack.enter_context(WebServer(create_api(triggers, load_token()), settings.service))
+            server = stack.enter_context(WebServer(create_api(triggers, load_token(station.home)), settings.service))
             sources = {"HTTP": True, "steady scene": settings.camera.automatic, "button": panel.has_button}
             on = [name for name, enabled in (sources | {f"files in {folder}": bool(drop)}).items() if enabled]
-            logger.info("listening on %s; the token is in %s", server.url, token_path())
+            logger.info("listening on %s; the token is in %s", server.url, token_path(station.home))
             logger.info("triggers: %s", ", ".join(on))
             notify(READY=1)
             busy = False

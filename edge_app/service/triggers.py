@@ -8,7 +8,7 @@ from edge_app.errors import EndgrainError
 from edge_app.service.journal import announce
 from edge_app.service.metrics import Metrics
 from edge_app.service.panel import FAILURE, SIGNALS, Panel
-from edge_app.station import Inspection, Station
+from edge_app.station import Inspection, LiveStation
 
 logger = logging.getLogger(__name__)
 
@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 class Triggers:
     """Thread-safe. Failures are reported, then raised."""
 
-    def __init__(self, station: Station, panel: Panel) -> None:
+    def __init__(self, station: LiveStation, panel: Panel) -> None:
         self.station = station
         self.metrics = Metrics()
         self._panel = panel

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from edge_app.bank.archive import practice_bank_path
+from edge_app.bank.archive import open_bank, practice_bank_path
 from edge_app.bank.bank import Bank
 from edge_app.cameras.driver import Driver
 from edge_app.errors import EndgrainError, Refusal
-from edge_app.installed.banks import BankInUse, InstalledBanks, bank_to_use
+from edge_app.installed.banks import NO_BANK, BankInUse, InstalledBanks, bank_to_use
 from edge_app.recognition.finding import Capture, Finding
 from edge_app.recognition.recogniser import Recogniser
 from edge_app.recognition.selftest import self_test
@@ -22,7 +22,6 @@ from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
 
 RETRY_SECONDS = 30
-NO_BANK = Message("No bank is installed. Get the laboratory's with: endgrain sync SOURCE --trust ROOT_FILE")
 
 
 @dataclass(frozen=True)
@@ -68,6 +67,9 @@ class LoadedBank:
         finding = self.recogniser.recognise(captures, declaration, setup_trusted=trusted)
         return replace(finding, unsigned=self.source.unsigned)
 
+    def unreadable(self, cause: str, declaration: Declaration) -> Finding:
+        return replace(self.recogniser.unreadable(cause, declaration), unsigned=self.source.unsigned)
+
     def misfit(self, driver: Driver) -> Message | None:
         """Why it cannot judge this camera's pictures. A replay may show either kind of wood."""
         if self.simulated and driver.live:
@@ -82,13 +84,13 @@ class LoadedBank:
 class BankWatch:
     """Thread-safe. A bank file stays for good. With `practice`, the practice bank stands in while none is installed."""
 
-    def __init__(self, path: Path | None, *, practice: bool) -> None:
-        self.loaded = LoadedBank.of(bank_to_use(path)) if path else None
+    def __init__(self, home: Path, path: Path | None, *, practice: bool = False) -> None:
+        self.loaded = LoadedBank.of(bank_to_use(home, path)) if path else None
         self.problem: Message | None = None
         """Why there is no bank, or why the newest is not the one in use."""
         self._fixed = path is not None
-        self._practice = practice
-        self._installed = InstalledBanks()
+        self.practice = practice
+        self._installed = InstalledBanks(home)
         self._lock = threading.Lock()
         self._stamp: tuple[int, ...] | None = None
         self._tried = 0.0
@@ -108,7 +110,9 @@ class BankWatch:
                 return
             self._stamp, self._tried = stamp, time.monotonic()
             try:
-                source = self._installed.active() or (bank_to_use(practice_bank_path()) if self._practice else None)
+                source = self._installed.active()
+                if source is None and self.practice:
+                    source = BankInUse(open_bank(practice_bank_path()), None)
                 if source is None or self.loaded is None or source.bank.hash != self.loaded.bank.hash:
                     self.loaded = LoadedBank.of(source) if source else None
                 else:

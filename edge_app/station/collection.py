@@ -9,10 +9,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 import msgspec
-import tomlkit
 
 from edge_app.arrays import Image
-from edge_app.datasets import DESCRIPTION_FILE, Description, read_dataset
+from edge_app.datasets import DESCRIPTION_FILE, Dataset, Description, read_dataset
 from edge_app.errors import Refusal
 from edge_app.files import write_durably
 from edge_app.imaging.load import IMAGE_SUFFIXES, encode_png, image_hash
@@ -35,6 +34,12 @@ class Collected:
     """Of this specimen so far."""
     specimens: int
     """Of this species so far."""
+
+    def tree(self) -> Dataset:
+        """The pictures of this specimen alone. The folder may hold others that nobody present can vouch for."""
+        dataset = read_dataset(self.dataset)
+        own = tuple(each for each in dataset.references if self.file.parent.samefile(each.path.parent))
+        return msgspec.structs.replace(dataset, references=own)
 
 
 def place_for(label: str, specimen: str) -> Path:
@@ -62,6 +67,8 @@ def collect(home: Path, place: Path, image: Image, setup: Description) -> Collec
 
 def _dataset_for(home: Path, setup: Description) -> Path:
     """A data set has one scale and is either real or simulated, so a changed set-up starts another."""
+    import tomlkit  # Slow to import, and seldom needed.
+
     name = "practice-references" if setup.simulated else "references"
     for number in itertools.count(1):
         folder = home / (name if number == 1 else f"{name}-{number}")

@@ -7,6 +7,7 @@ from edge_app import limits
 from edge_app.arrays import Image
 from edge_app.errors import EndgrainError, Refusal
 from edge_app.imaging.quality import assess
+from edge_app.installed.store import BankStore
 from edge_app.recognition.finding import Capture, Finding, Outcome
 from edge_app.records.entries import Check, Judgement, Record
 from edge_app.records.log import Log
@@ -52,9 +53,9 @@ class CheckResult(_Result):
 class Inspector:
     """One call at a time."""
 
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, banks: BankStore) -> None:
         self._log = log
-        self._recorder = Recorder(log)
+        self._recorder = Recorder(log, banks)
         self._beside = ThreadPoolExecutor(1, "keep")
         self._attempt: CheckAttempt | None = None
 
@@ -62,14 +63,14 @@ class Inspector:
         self._beside.shutdown()
 
     def inspect(
-        self, board: Board, shot: Shot, bank: LoadedBank, declaration: Declaration, trusted: bool
+        self, board: Board, shots: list[Shot], bank: LoadedBank, declaration: Declaration, trusted: bool
     ) -> Inspection:
-        """Add a picture to a board and judge them all. Pictures that an earlier save missed are saved now."""
+        """Add pictures to a board and judge them all. Pictures that an earlier save missed are saved now."""
         if len(board.shots) >= limits.CAPTURES_A_SPECIMEN:
             most = {"most": str(limits.CAPTURES_A_SPECIMEN)}
             raise Refusal(Message("A board can have at most {most} pictures. Go on to the next board.", most))
-        finding = self._recognise([*board.shots, shot], bank, declaration, trusted)
-        board.shots.append(shot)
+        finding = self._recognise([*board.shots, *shots], bank, declaration, trusted)
+        board.shots += shots
         record = not_saved = None
         try:
             record = self._recorder.save_finding(board, bank.source, declaration, finding, setup_trusted=trusted)
@@ -77,7 +78,7 @@ class Inspector:
             not_saved = _not_saved(error)
         return Inspection(
             finding=finding,
-            image=shot.capture.image,
+            image=shots[-1].capture.image,
             bank=bank,
             not_saved=not_saved,
             declaration=declaration,

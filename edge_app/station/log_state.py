@@ -1,6 +1,7 @@
 """What stands in the log now, whichever process wrote it: the shift, the open consignment and the last check."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -35,10 +36,10 @@ class LogState:
 
 
 class LogStateWatch:
-    """Thread-safe."""
+    """Thread-safe. `open_log` gives the log, or None while the station has none."""
 
-    def __init__(self, log: History) -> None:
-        self._log = log
+    def __init__(self, open_log: Callable[[], History | None]) -> None:
+        self._open_log = open_log
         self._lock = threading.Lock()
         self._state = LogState()
         self._read_at: tuple[int, bool] | None = None
@@ -47,11 +48,11 @@ class LogStateWatch:
     def read(self, *, practice: bool) -> LogState:
         """If the log cannot be read, what it last said: a failing card must not stop a finding."""
         with self._lock, suppress(LogError):
-            if (now := (self._log.head().sequence, practice)) != self._read_at:
-                check = self._last_check(practice)
+            if (log := self._open_log()) and (now := (log.head().sequence, practice)) != self._read_at:
+                check = _last_check(log, practice)
                 self._state = LogState(
-                    shift=self._log.last_shift(),
-                    consignment=self._log.open_consignment(),
+                    shift=log.last_shift(),
+                    consignment=log.open_consignment(),
                     check=check,
                     setup_trusted=check is None or check.entry.passed,
                 )
@@ -69,9 +70,10 @@ class LogStateWatch:
     def _distrust(self) -> None:
         self._state = replace(self._state, setup_trusted=False)
 
-    def _last_check(self, practice: bool) -> Record[Check] | None:
-        """A check on simulated wood says nothing about the real microscope, nor the reverse."""
-        check = self._log.last_check()
-        while check and check.entry.finding and check.entry.finding.simulated != practice:
-            check = self._log.last(Check, before=check.sequence)
-        return check
+
+def _last_check(log: History, practice: bool) -> Record[Check] | None:
+    """A check on simulated wood says nothing about the real microscope, nor the reverse."""
+    check = log.last_check()
+    while check and check.entry.finding and check.entry.finding.simulated != practice:
+        check = log.last(Check, before=check.sequence)
+    return check

@@ -2,11 +2,12 @@
 
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 from edge_app.cameras.choice import choose_camera
 from edge_app.cameras.driver import Frame
 from edge_app.cameras.feed import Feed
-from edge_app.config import CameraSettings, load_settings, set_setting, station_home
+from edge_app.config import CameraSettings, load_settings, set_setting
 from edge_app.errors import EndgrainError, UsageError
 from edge_app.imaging.scene import SceneWatcher
 from edge_app.recognition.finding import Capture
@@ -18,17 +19,17 @@ from edge_app.station.recording import Shot
 class Microscope:
     """Thread-safe. `choice`, as `--camera` gives it, overrides the settings' camera."""
 
-    def __init__(self, settings: CameraSettings, choice: str | None, log: History, *, yields: bool) -> None:
+    def __init__(self, home: Path, settings: CameraSettings, choice: str | None, log: History, *, yields: bool) -> None:
         choice = choice or settings.source
         same = choice == settings.source
         if same and settings.device and choice in ("usb", "pi"):
             choice += ":" + settings.device.removeprefix(f"{choice}:")
         self.driver = choose_camera(choice, (settings.width, settings.height))
-        self.feed = Feed(self.driver, station_home(), yields=yields)
+        self.feed = Feed(self.driver, home, yields=yields)
         # The stored scale is the station's own camera's: practice and passing replays neither use nor change it.
         self._scale_is_stored = self.driver.live or (same and not self.driver.simulated)
         self._scale = settings.field_width_mm if self._scale_is_stored else self.driver.field_width_mm
-        self._log = log
+        self._home, self._log = home, log
         self._scenes = SceneWatcher()
         self._scene_lock = threading.Lock()
         self._seen: Frame | None = None
@@ -37,12 +38,12 @@ class Microscope:
         """Read afresh, since a console may have calibrated while the service runs."""
         if self._scale_is_stored:
             with suppress(UsageError):  # Someone is in the middle of editing the file.
-                self._scale = load_settings().camera.field_width_mm
+                self._scale = load_settings(self._home).camera.field_width_mm
         return self._scale
 
     def set_scale(self, field_width_mm: float) -> None:
         if self._scale_is_stored:
-            set_setting("camera.field_width_mm", field_width_mm)
+            set_setting(self._home, "camera.field_width_mm", field_width_mm)
         self._scale = field_width_mm
 
     def shoot(self) -> Shot:

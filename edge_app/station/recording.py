@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Any
 
 from edge_app.bank.bank import Bank
-from edge_app.config import load_settings
 from edge_app.errors import LogError
 from edge_app.installed.banks import BankInUse
 from edge_app.installed.store import BankStore
@@ -62,9 +60,8 @@ def on_duty(shift: Record[Shift] | None) -> Shift | None:
 class Recorder:
     """Each save is whole and durable, or raises an `EndgrainError` and can be tried again."""
 
-    def __init__(self, log: Log) -> None:
-        self._log = log
-        self._banks = BankStore()
+    def __init__(self, log: Log, banks: BankStore) -> None:
+        self._log, self._banks = log, banks
 
     def keep_ahead(self, shot: Shot) -> None:
         """Store the picture while it is being recognised. A failure is left for the save to meet and report."""
@@ -107,18 +104,3 @@ class Recorder:
     def _add(self, writer: Writer, shot: Shot, specimen: int | None) -> int:
         entry = Captured(self._keep(shot), shot.capture.field_width_mm, shot.camera, shot.settings, shot.source)
         return writer.add(entry, specimen).sequence
-
-
-def record_files(
-    bank: BankInUse,
-    captures: Sequence[Capture],
-    sources: Sequence[str | Path],
-    declaration: Declaration,
-    finding: Finding,
-    *,
-    name: str = "",
-) -> Record[Judgement]:
-    """Log a finding made from image files, outside any consignment. `sources` names each capture's file."""
-    shots = [Shot(capture, str(source)) for capture, source in zip(captures, sources, strict=True)]
-    with Log(station=load_settings().station.name) as log:
-        return Recorder(log).save_finding(Board(name=name, shots=shots), bank, declaration, finding, setup_trusted=True)

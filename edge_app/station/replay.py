@@ -1,43 +1,63 @@
-"""Reaching a recorded finding again, from its stored pictures and the very bank that judged it."""
+"""Reaching a recorded finding again, from its stored pictures and the very bank that judged it.
 
-from typing import TYPE_CHECKING
+The bank names its own preparation and carries its own calibration, so what the wood was recognised as must not change.
+The rules that lead from there to a claim and advice belong to the program, and a later release may improve them.
+"""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from edge_app.bank.bank import Bank
 from edge_app.errors import LogError
-from edge_app.recognition.finding import Capture, Finding
+from edge_app.recognition.finding import Capture, Finding, rules_digest
+from edge_app.recognition.selftest import self_test
 from edge_app.records.entries import Judgement, Record
 from edge_app.records.history import History
-
-if TYPE_CHECKING:
-    from edge_app.recognition.recogniser import Recogniser
 
 TOLERANCE = 0.01
 """In probability. Processors and library versions round differently."""
 
 
-def judgement_at(history: History, sequence: int) -> Record[Judgement]:
-    """That finding, or the one that stands for that specimen."""
-    record = history.record(sequence)
-    if isinstance(record.entry, Judgement):
-        return record
-    if judgement := history.case(sequence).judgement:
-        return judgement
-    raise LogError(f"the specimen in entry {sequence} has no finding")
+@dataclass(frozen=True)
+class Replay:
+    record: Record[Judgement]
+    differences: list[str]
+    agrees: bool
+    """There is no difference, or only a later rule of claim or advice makes one."""
 
 
-def replay(history: History, judgement: Judgement, recogniser: "Recogniser") -> Finding:
-    entries = [history.record(sequence).entry for sequence in judgement.captures]
+def replay(history: History, sequence: int, find_bank: Callable[[str], Bank]) -> Replay:
+    """Judge a finding's pictures again, given its entry or its specimen's.
+
+    Raises `LogError` if a picture is missing, and `BankError` if the bank is missing or fails its self-test here.
+    """
+    named = history.record(sequence)
+    record = named if isinstance(named.entry, Judgement) else history.case(sequence).judgement
+    if record is None:
+        raise LogError(f"the specimen in entry {sequence} has no finding")
+    judgement, recorded = record.entry, record.entry.finding
+    recogniser = self_test(find_bank(recorded.bank))
+    entries = [history.record(capture).entry for capture in judgement.captures]
     captures = [Capture(history.images.load(entry.image), entry.field_width_mm) for entry in entries]
-    return recogniser.recognise(captures, judgement.declaration, setup_trusted=judgement.setup_trusted)
+    again = recogniser.recognise(captures, judgement.declaration, setup_trusted=judgement.setup_trusted)
+
+    in_recognition = _changed(recorded, again, "outcome", "rank", "taxon") + _moved(recorded, again)
+    in_rules = _changed(recorded, again, "claim", "advice")
+    agrees = not in_recognition and (not in_rules or judgement.rules != rules_digest())
+    return Replay(record, in_recognition + in_rules, agrees)
 
 
-def differences(recorded: Finding, again: Finding) -> list[str]:
-    found = [
+def _changed(recorded: Finding, again: Finding, *names: str) -> list[str]:
+    return [
         f"{name}: recorded {getattr(recorded, name)}, now {getattr(again, name)}"
-        for name in ("outcome", "rank", "taxon", "claim", "advice")
+        for name in names
         if getattr(recorded, name) != getattr(again, name)
     ]
+
+
+def _moved(recorded: Finding, again: Finding) -> list[str]:
     then, now = ({each.label: each.probability for each in finding.candidates} for finding in (recorded, again))
-    return found + [
+    return [
         f"{label}: recorded {then.get(label, 0):.1%}, now {now.get(label, 0):.1%}"
         for label in then | now
         if abs(then.get(label, 0) - now.get(label, 0)) > TOLERANCE

@@ -1,111 +1,93 @@
-"""The station's commands."""
+"""`Station`: the one way to judge, enrol, trust, record and report, whichever front end asks."""
 
-import logging
+import os
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
+from msgspec.structs import replace
+
+from edge_app import limits
 from edge_app.arrays import Image
-from edge_app.cameras.driver import Frame
-from edge_app.config import load_settings, station_home
-from edge_app.datasets import Description
-from edge_app.errors import ImageError, Refusal
-from edge_app.imaging.ruler import NO_RULER, measure_field_width
-from edge_app.installed.sync.status import SyncStatus, read_status
-from edge_app.presentation.summary import Summary, summarise
-from edge_app.recognition.finding import Capture
-from edge_app.records.clock import clock_synchronised
+from edge_app.bank.bank import Bank
+from edge_app.config import Settings, load_settings, set_setting
+from edge_app.datasets import Dataset
+from edge_app.enrolment.local import with_dataset
+from edge_app.enrolment.revision import LeaveOut
+from edge_app.errors import EndgrainError, ImageError, LogError, Refusal, UsageError
+from edge_app.files import write_durably
+from edge_app.imaging.load import load_image
+from edge_app.installed import enrolments
+from edge_app.installed.banks import InstalledBanks
+from edge_app.installed.state import Enrolment
+from edge_app.installed.sync.status import SyncStatus
+from edge_app.presentation.summary import Summary, summarise_consignment
+from edge_app.recognition.finding import Capture, Finding
+from edge_app.records.cases import Case
 from edge_app.records.entries import Closing, Consignment, Correction, Decision, Record, Shift, Specimen
-from edge_app.records.log import Log, Writer
-from edge_app.station import collection
+from edge_app.records.log import Log, Writer, records_folder
 from edge_app.station.banks import BankWatch, LoadedBank
-from edge_app.station.inspector import CheckResult, Inspection, Inspector
+from edge_app.station.inspector import Inspection, Inspector
 from edge_app.station.log_state import LogState, LogStateWatch
-from edge_app.station.microscope import Microscope
 from edge_app.station.recording import Board, Shot, on_duty
-from edge_app.station.status import Status, read_space, read_temperature
 from edge_app.taxonomy import BankTaxa, Taxonomy
 from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
 
-REFRESH_SECONDS = 1.0
-
-logger = logging.getLogger(__name__)
-
 
 class Station:
-    """Synchronous and thread-safe. `status`, `preview` and `new_scene` never wait for recognition.
+    """A station's home at work: its bank and its log. `LiveStation` adds the camera.
 
-    A command that cannot be carried out raises `Refusal` or `CameraFault`, whose messages can be translated, or another
-    `EndgrainError`. `camera` and `bank` override the settings and the installed bank. A station that `yields` lends
-    its camera to any other on the machine.
+    It is synchronous and thread-safe. A command that cannot be carried out raises `Refusal`, whose message can be
+    translated, or another `EndgrainError`. `bank` is a file to use in place of the installed bank. Nothing is written
+    to `home` until a command records something.
     """
 
-    def __init__(self, camera: str | None = None, bank: Path | None = None, *, yields: bool = False) -> None:
-        self.settings = load_settings()
-        self.log = Log(station=self.settings.station.name)
-        try:
-            self._microscope = Microscope(self.settings.camera, camera, self.log, yields=yields)
-            self.driver = self._microscope.driver
-            self._banks = BankWatch(bank, practice=self.driver.simulated)
-        except BaseException:
-            self.log.close()
-            raise
-        self._log_state = LogStateWatch(self.log)
-        self._inspector = Inspector(self.log)
+    def __init__(self, home: Path, bank: Path | None = None) -> None:
+        self.home = home
+        self.installed = InstalledBanks(home)
+        self._banks = BankWatch(home, bank)
+        self._log_state = LogStateWatch(self._log_if_any)
         self._board: tuple[Board, LoadedBank] | None = None
         self._judging = threading.Lock()
         self._judging_since: float | None = None
-        self._refreshing = threading.Lock()
         self._stop = threading.Event()
-        self._upkeep = threading.Thread(target=self._keep_up, name="upkeep", daemon=True)
-        self.refresh()
+        self._opened = ExitStack()
 
-    def start(self) -> Self:
-        """Returns at once, with or without a camera."""
-        self._microscope.feed.start()
-        self._upkeep.start()
+    def __enter__(self) -> Self:
         return self
-
-    def close(self) -> None:
-        """Frees the camera first, then lets a finding under way reach the log."""
-        self._stop.set()
-        self._microscope.feed.close()
-        with self._judging, self._refreshing:
-            self._inspector.close()
-            self.log.close()
-
-    __enter__ = start
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def status(self) -> Status:
-        return replace(self._status, camera=self._microscope.feed.state)
+    def close(self) -> None:
+        """Let a finding under way reach the log, and close the log."""
+        self._stop.set()
+        with self._judging:
+            self._opened.close()
 
-    def preview(self) -> Frame | None:
-        """The newest frame, or None unless the camera works."""
-        return self._microscope.feed.latest()
+    @cached_property
+    def settings(self) -> Settings:
+        return load_settings(self.home)
 
-    def new_scene(self) -> bool:
-        """True, once, when wood other than the last captured lies steady and sharp. Ask about five times a second."""
-        return self._status.bank_fits and self._microscope.new_scene()
+    @cached_property
+    def log(self) -> Log:
+        """For reading the history. It is made on first use."""
+        return self._opened.enter_context(Log(records_folder(self.home), station=self.settings.station.name))
+
+    @property
+    def bank(self) -> LoadedBank:
+        """The self-tested bank that will judge the next board. Raises `Refusal` if there is none."""
+        return self._banks.require()
 
     @property
     def taxa(self) -> BankTaxa:
         """For completing and checking names, with or without a bank."""
         return bank.taxa if (bank := self._banks.loaded) else self._shipped_taxa
-
-    @property
-    def stalled_seconds(self) -> float:
-        """The longest that the camera, the upkeep or one recognition has gone without progress."""
-        since = min(self._refreshed, self._judging_since or self._refreshed)
-        return max(self._microscope.feed.stalled_seconds, time.monotonic() - since)
 
     def start_shift(self, officer: str, checkpoint: str) -> Record[Shift]:
         """Also reconfirms the last one."""
@@ -129,20 +111,27 @@ class Station:
         return self.summary(consignment)
 
     def summary(self, consignment: int | None = None) -> Summary:
-        """Of the open consignment, unless another is given."""
-        consignment = consignment or self._open_consignment()
-        declaration = self.log.consignment(consignment).entry.declaration
-        return summarise(self.log.cases_of(consignment), declaration, self.taxa.taxonomy)
+        """Sum up the open consignment, unless another is given."""
+        return summarise_consignment(self.log, consignment or self._open_consignment(), self.installed.get)
 
-    def capture(self, *, another_spot: bool = False) -> Inspection:
-        """Judge a new board, or the last one captured again with one more picture and the bank it began with."""
-        bank = self._current_board()[1] if another_spot else self._bank_for_camera()
-        shot = self._microscope.shoot()
-        with self._turn() as state:
-            board, bank = self._current_board() if another_spot else (Board(state.consignment_sequence), bank)
-            inspection = self._inspector.inspect(board, shot, bank, state.declaration, state.setup_trusted)
-            self._board = board, bank
-            return inspection
+    def report(self, consignment: int) -> Path:
+        """Write a consignment's report into the home, and return its path."""
+        from edge_app.presentation.report import consignment_report  # Jinja is slow to import.
+
+        path = self.home / "reports" / f"report-{consignment}.html"
+        write_durably(path, consignment_report(self.log, consignment, self.installed.get).encode())
+        return path
+
+    def evidence(self, case: Case) -> tuple[Image | None, Bank | None]:
+        """Return a recorded board's last picture and its bank. Either is None if it was archived or lost."""
+        image = bank = None
+        if judgement := case.judgement:
+            last = self.log.record(judgement.entry.captures[-1]).entry
+            with suppress(EndgrainError):
+                image = self.log.images.load(last.image)
+            with suppress(EndgrainError):
+                bank = self.installed.get(judgement.entry.finding.bank)
+        return image, bank
 
     def judge(
         self,
@@ -160,7 +149,7 @@ class Station:
         is a key for `log.captured_from`.
         """
         shot = Shot(Capture(image, field_width_mm), name, source=source)
-        bank = self._banks.require()
+        bank = self.bank
         with self._turn() as state:
             if specimen is not None:
                 board, declaration = self._inspector.reopen(specimen, bank)
@@ -171,7 +160,29 @@ class Station:
             else:
                 board = Board()
             # The check is of this station's microscope, which may well be where the file came from.
-            return self._inspector.inspect(board, shot, bank, declaration, state.setup_trusted)
+            return self._inspector.inspect(board, [shot], bank, declaration, state.setup_trusted)
+
+    def judge_files(
+        self, paths: Sequence[Path], declaration: Declaration, name: str, field_width_mm: float | None, *, record: bool
+    ) -> tuple[Finding, int | None]:
+        """Judge the files of one board outside any consignment, and return the finding and its entry's number.
+
+        Files that cannot be judged give the outcome `error` and no entry. Raises `LogError` if saving fails.
+        """
+        bank, inspector = self.bank, self._inspector if record else None
+        with self._turn() as state:
+            try:
+                if len(paths) > limits.CAPTURES_A_SPECIMEN:
+                    raise UsageError(f"a specimen needs from 1 to {limits.CAPTURES_A_SPECIMEN} captures")
+                shots = [Shot(Capture(load_image(path), field_width_mm), str(path)) for path in paths]
+                if inspector is None:
+                    return bank.judge([shot.capture for shot in shots], declaration, trusted=state.setup_trusted), None
+                inspection = inspector.inspect(Board(name=name), shots, bank, declaration, state.setup_trusted)
+            except (ImageError, UsageError) as error:
+                return bank.unreadable(str(error), declaration), None
+        if inspection.record is None:
+            raise LogError(str(inspection.not_saved))
+        return inspection.finding, inspection.record.sequence
 
     def decide(self, specimen: int, decision: Decision) -> Record[Decision]:
         with self._writing() as writer:
@@ -188,80 +199,59 @@ class Station:
         with self._writing() as writer:
             return writer.add(Correction(reason, replacement), entry)
 
-    def check(self, block: str) -> CheckResult:
-        """Test the set-up on a block of a known species. A `Refusal` may ask for another picture of it first."""
-        bank = self._bank_for_camera()
-        if not bank.taxa.resolve(Declaration((block,))).matches:
-            raise Refusal(Message("{taxon} is not in this bank.", {"taxon": block}))
-        shot = self._microscope.shoot()
-        with self._turn():
-            result = self._inspector.check(block, shot, bank, drawn=self.driver.simulated)
-            if not (result.passed or result.saved):
-                self._log_state.note_unsaved_failure()
-            self._board = None
+    def enrol(self, dataset: Dataset, by: str, leave_out: LeaveOut, *, new_names: bool = False) -> Enrolment:
+        """Add a data set to the installed bank, vouched for `by` someone. It takes seconds; findings go on meanwhile.
+
+        `leave_out` is told of each picture that cannot be a reference. Raises `UsageError` for a name that looks like
+        a typo, unless `new_names`, and `BankError` if nothing is added.
+        """
+        self._banks.require()  # A bank that fails its self-test would give the new references wrong vectors.
+        enrolment = enrolments.enrol(self.installed, dataset, by, leave_out, new_names=new_names)
         self.refresh()
-        return result
+        return enrolment
 
-    def measure_scale(self) -> float:
-        """The width of the picture in millimetres, from a ruler under the lens. `set_scale` stores it."""
-        image = self._microscope.shoot().capture.image
-        try:
-            return round(measure_field_width(image), 3)
-        except ImageError as error:
-            raise Refusal(NO_RULER) from error
+    def enlarged_bank(self, dataset: Dataset, leave_out: LeaveOut, *, new_names: bool = False) -> Bank:
+        """As `enrol`, but return the enlarged bank and leave the station as it is."""
+        return with_dataset(self.bank.bank, dataset, None, leave_out, new_names=new_names)[0]
 
-    def set_scale(self, field_width_mm: float) -> None:
-        self._microscope.set_scale(field_width_mm)
+    def undo_enrolment(self, number: int) -> Enrolment:
+        undone = enrolments.undo(self.installed, number)
         self.refresh()
+        return undone
 
-    def collect(self, label: str, specimen: str) -> collection.Collected:
-        """Capture a reference picture of a known tree. Needs no bank."""
-        place = collection.place_for(label, specimen)
-        shot = self._microscope.shoot()
-        width = shot.capture.field_width_mm
-        setup = Description(simulated=self.driver.simulated, camera=shot.camera, field_width_mm=width)
-        with self._turn():
-            return collection.collect(station_home(), place, shot.capture.image, setup)
+    def offered_root(self, path: Path | None, *, replacing: bool = False) -> tuple[str, bool]:
+        """Return a root file's fingerprint, and whether it is new to this station and so must be confirmed.
 
-    def sync(self, progress: Callable[[int, int], None] = lambda *_: None) -> SyncStatus:
-        """Fetch the newest bank now; findings go on meanwhile. `progress` gets the bytes fetched and needed."""
-        from edge_app.installed.sync.update import sync  # python-tuf is slow to import
+        With no file, the root trusted so far stands. Raises `Refusal` if that is another one, unless `replacing`.
+        """
+        from edge_app.installed.sync import trust  # python-tuf is slow to import
 
-        outcome = sync(load_settings().sync, progress=progress)
+        return trust.consider(self.home, path, replacing=replacing)
+
+    def trust(self, path: Path, fingerprint: str, *, replacing: bool = False) -> None:
+        """Trust a root file from now on. Raises `SyncError` unless it has the fingerprint that was confirmed."""
+        from edge_app.installed.sync import trust
+
+        trust.accept(self.home, path, fingerprint, replacing=replacing)
+
+    def save_sync_options(self, options: dict[str, Any]) -> None:
+        """Keep the result of `sync_options` for later syncs."""
+        for name, value in options.items():
+            set_setting(self.home, f"sync.{name}", value)
+
+    def sync(self, progress: Callable[[int, int], None] = lambda *_: None, **options: Any) -> SyncStatus:
+        """Fetch the newest bank now, while findings go on. A failure is the result's `cause`.
+
+        `progress` gets the bytes fetched and needed. `options`, from `sync_options`, override the settings this once.
+        """
+        from edge_app.installed.sync.update import sync
+
+        outcome = sync(replace(load_settings(self.home).sync, **options), self.home, progress)
         self.refresh()
         return outcome
 
     def refresh(self) -> None:
-        """Bring the status up to date now. It is anyway, every second and after each command."""
-        with self._refreshing:
-            if self._stop.is_set():
-                return
-            self._banks.refresh()
-            bank = self._banks.loaded
-            misfit = bank.misfit(self.driver) if bank else None
-            self._status = Status(
-                **vars(self._read_log_state()),
-                name=self.log.station,
-                camera=self._microscope.feed.state,
-                camera_name=self.driver.name,
-                field_width_mm=self._microscope.field_width_mm(),
-                bank=bank,
-                bank_problem=misfit or self._banks.problem,
-                bank_fits=bank is not None and misfit is None,
-                sync=read_status(),
-                space=read_space(self.log),
-                unprotected=self.driver.live and self.settings.backup.folder is None,
-                clock_synchronised=clock_synchronised(),
-                temperature_celsius=read_temperature(),
-            )
-            self._refreshed = time.monotonic()
-
-    def _keep_up(self) -> None:
-        while not self._stop.wait(REFRESH_SECONDS):
-            try:
-                self.refresh()
-            except Exception:  # The next round may fare better; if none does, `stalled_seconds` says so.
-                logger.exception("cannot refresh the station's status")
+        """Called after each change, for a station that keeps a status to bring it up to date."""
 
     @contextmanager
     def _turn(self) -> Iterator[LogState]:
@@ -282,24 +272,20 @@ class Station:
 
     def _read_log_state(self) -> LogState:
         bank = self._banks.loaded
-        return self._log_state.read(practice=bank.simulated if bank else self.driver.simulated)
+        return self._log_state.read(practice=bank.simulated if bank else self._banks.practice)
+
+    def _log_if_any(self) -> Log | None:
+        exists = os.path.isdir(records_folder(self.home))  # noqa: PTH112 - Path raises on a home that is shut to us
+        return self.log if exists or "log" in vars(self) else None
 
     def _open_consignment(self) -> int:
         if consignment := self.log.open_consignment():
             return consignment.sequence
         raise Refusal(Message("No consignment is open."))
 
-    def _current_board(self) -> tuple[Board, LoadedBank]:
-        board = self._board
-        if board is None or board[0].consignment != self._read_log_state().consignment_sequence:
-            raise Refusal(Message("There is no board to add a spot to. Capture it as a new board."))
-        return board
-
-    def _bank_for_camera(self) -> LoadedBank:
-        bank = self._banks.require()
-        if misfit := bank.misfit(self.driver):
-            raise Refusal(misfit)
-        return bank
+    @cached_property
+    def _inspector(self) -> Inspector:
+        return self._opened.enter_context(closing(Inspector(self.log, self.installed)))
 
     @cached_property
     def _shipped_taxa(self) -> BankTaxa:

@@ -13,10 +13,11 @@ from textual.screen import Screen
 from textual.scrollbar import ScrollBarRender
 
 from edge_app.cameras.state import Condition
-from edge_app.locale import _
-from edge_app.station import Station
+from edge_app.locale import Language
+from edge_app.station import LiveStation
 from edge_app.tui.connection import TerminalConnection
-from edge_app.tui.look import MARK, PALETTE, TALL_ROWS, text
+from edge_app.tui.language import _
+from edge_app.tui.look import BAD, GOOD, MARK, PALETTE, TALL_ROWS, text
 from edge_app.tui.page import Page
 from edge_app.tui.scanner import ScannerGuard
 from edge_app.tui.screens.aim import AimScreen
@@ -40,9 +41,10 @@ class ConsoleApp(App[None], inherit_bindings=False):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-low"), (TALL_ROWS, "-tall")]  # noqa: RUF012
 
-    def __init__(self, station: Station, terminal: Terminal, stage: Stage) -> None:
+    def __init__(self, station: LiveStation, terminal: Terminal, stage: Stage, language: Language) -> None:
         super().__init__(ansi_color=terminal.basic)
         self.station, self.terminal, self.stage = station, terminal, stage
+        self.language = language
         self.syncing = Syncing(station)
         self.guard, self.connection = ScannerGuard(), TerminalConnection()
         self.ansi_theme_dark = PALETTE
@@ -124,6 +126,7 @@ class ConsoleApp(App[None], inherit_bindings=False):
             self.connection.ask(self._driver.write)
         if page := self.page:
             if outcome := self.syncing.collect():
-                page.say(*outcome)
+                message, failed = outcome
+                page.say(_(message), BAD if failed else GOOD)
             page.tick()
             page.refresh_frame()

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.text import Text
 from textual.app import ComposeResult
 
-from edge_app.locale import _
+from edge_app.presentation import wording
 from edge_app.records.cases import Case
-from edge_app.tui import words
+from edge_app.tui.language import _
 from edge_app.tui.look import BAD, GOOD, STRONG, text
 from edge_app.tui.page import Page, ResultT
 from edge_app.tui.screens.decision import DecisionForm
@@ -30,11 +30,11 @@ class BoardPage(Page[ResultT]):
 
     def record(self, case: Case) -> Iterator[tuple[str, str | Text]]:
         """What to show of the log beside the finding."""
-        yield _("Caution"), text((words.outdated(case), BAD))
+        yield _("Caution"), text((wording.outdated(_, case), BAD))
         if case.decision:
-            yield _("Decision"), text((words.decision(case.decision), STRONG))
+            yield _("Decision"), text((wording.decision(_, case.decision), STRONG))
         if case.judgement:
-            yield _("Declared"), words.declared(case.judgement.entry.declaration)
+            yield _("Declared"), wording.declared(_, case.judgement.entry.declaration)
 
     def board_keys(self) -> list[Key]:
         keys = []

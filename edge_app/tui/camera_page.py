@@ -4,7 +4,7 @@ from rich.console import RenderableType
 from textual.app import ComposeResult
 
 from edge_app.imaging.quality import assess
-from edge_app.locale import _
+from edge_app.tui.language import _
 from edge_app.tui.page import Page, ResultT
 from edge_app.tui.widgets.viewfinder import Viewfinder
 

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from edge_app.locale import _
+from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION, KEY, STRONG, lines, text
 from edge_app.tui.page import Page, ResultT
 from edge_app.tui.widgets.fields import Confirm, Field, FormRow, NameField

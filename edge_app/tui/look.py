@@ -3,11 +3,15 @@
 Only the first eight serve as backgrounds, and black is never bold, since the Linux console would turn it grey.
 """
 
+from typing import NamedTuple
+
 from rich.table import Table
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 
-from edge_app.text import printable
+from edge_app.presentation.wording import ADVICE, CHECKS
+from edge_app.recognition.finding import Advice
+from edge_app.text import Message, printable
 
 _NORMAL = ["14161a", "c62828", "43b85c", "f5b82e", "24478f", "8e3fa8", "56c2d6", "d0d3d8"]
 _BRIGHT = ["5c626d", "ff7b72", "6fdd8b", "ffd45e", "8ab4ff", "d9a0f0", "8be0ef", "ffffff"]
@@ -66,13 +70,34 @@ def bar(share: float, width: int, style: str) -> Text:
     return text(("█" * filled, style), ("·" * (width - filled), FAINT))
 
 
-def percent(share: float) -> str:
-    """For a probability, which is never quite certain either way."""
-    return "<1%" if share < 0.005 else ">99%" if share >= 0.995 else f"{share:.0%}"
-
-
 def fitted(piece: str, width: int) -> str:
     """One line of exactly this many cells."""
     line = text(piece.replace("\n", " "))
     line.truncate(width, overflow="ellipsis", pad=True)
     return line.plain
+
+
+class Signal(NamedTuple):
+    words: Message
+    ink: str
+    colour: str
+
+    @property
+    def style(self) -> str:
+        return f"{self.ink} on {self.colour}"
+
+    @property
+    def lettering(self) -> str:
+        """Its colour on the screen's own background."""
+        return f"bold bright_{self.colour}"
+
+
+# Signals are drawn in large letters, so a translation has room for some 18, from A to Z.
+SIGNALS = {
+    Advice.NO_ACTION: Signal(ADVICE[Advice.NO_ACTION], "black", "green"),
+    Advice.CHECK_PERMIT: Signal(ADVICE[Advice.CHECK_PERMIT], "black", "yellow"),
+    Advice.REFER: Signal(ADVICE[Advice.REFER], STRONG, "red"),
+    Advice.RETAKE: Signal(ADVICE[Advice.RETAKE], STRONG, "blue"),
+}
+CHECK_SIGNALS = {True: Signal(CHECKS[True], "black", "green"), False: Signal(CHECKS[False], STRONG, "red")}
+WHICH_BOARD = Signal(Message("Press N or A"), STRONG, "blue")

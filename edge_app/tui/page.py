@@ -12,8 +12,9 @@ from textual.widgets import Static
 
 from edge_app.cameras.state import CameraFault
 from edge_app.errors import EndgrainError, Refusal
-from edge_app.locale import _
-from edge_app.station import Station
+from edge_app.station import LiveStation
+from edge_app.text import Message
+from edge_app.tui.language import _
 from edge_app.tui.look import BAD, CAUTION, text
 from edge_app.tui.widgets.keybar import Key, KeyBar, pair
 
@@ -39,7 +40,7 @@ class Page(Screen[ResultT], inherit_bindings=False):
         return cast("ConsoleApp", self.app)
 
     @property
-    def station(self) -> Station:
+    def station(self) -> LiveStation:
         return self.shell.station
 
     def heading(self) -> str:
@@ -125,10 +126,10 @@ class Page(Screen[ResultT], inherit_bindings=False):
         self.run_worker(run(), group="attempt", exclusive=True)
 
     def failed(self, error: Exception) -> None:
-        self.say(explain(error), BAD)
+        self.say(_(explain(error)), BAD)
 
 
-def explain(error: Exception) -> str:
+def explain(error: Exception) -> Message:
     if isinstance(error, CameraFault):
-        return _(error.state.message)
-    return _(error.message) if isinstance(error, Refusal) else _("That did not work: {cause}", cause=error)
+        return error.state.message
+    return error.message if isinstance(error, Refusal) else Message("That did not work: {cause}", {"cause": str(error)})

@@ -2,7 +2,7 @@
 
 from textual.app import ComposeResult
 
-from edge_app.locale import _
+from edge_app.tui.language import _
 from edge_app.tui.page import Page
 from edge_app.tui.widgets.cursor_table import CursorTable
 from edge_app.tui.widgets.fields import Field, FormRow

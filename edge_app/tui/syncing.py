@@ -3,16 +3,15 @@
 import threading
 
 from edge_app.errors import EndgrainError
-from edge_app.locale import _
-from edge_app.station import Station
-from edge_app.tui.look import BAD, GOOD
+from edge_app.station import LiveStation
+from edge_app.text import Message
 from edge_app.tui.page import explain
 
 
 class Syncing:
-    def __init__(self, station: Station) -> None:
+    def __init__(self, station: LiveStation) -> None:
         self._station = station
-        self._outcome: tuple[str, str] | None = None
+        self._outcome: tuple[Message, bool] | None = None
         self.running = False
         self.share = 0.0
 
@@ -21,8 +20,8 @@ class Syncing:
             self.running, self.share = True, 0.0
             threading.Thread(target=self._run, name="sync", daemon=True).start()
 
-    def collect(self) -> tuple[str, str] | None:
-        """Once, when it has ended: how it went, and the style to say that in."""
+    def collect(self) -> tuple[Message, bool] | None:
+        """Once, when it has ended: how it went, and whether that is a failure."""
         if self.running:
             return None
         outcome, self._outcome = self._outcome, None
@@ -31,9 +30,9 @@ class Syncing:
     def _run(self) -> None:
         try:
             status = self._station.sync(self._progress)
-            self._outcome = _(status.message or ""), BAD if status.cause else GOOD
+            self._outcome = status.message or Message(""), status.cause is not None
         except (EndgrainError, OSError) as error:
-            self._outcome = explain(error), BAD
+            self._outcome = explain(error), True
         finally:
             self.running = False
 

@@ -8,7 +8,8 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from edge_app.config import set_setting
-from edge_app.locale import LANGUAGES, language, set_language
+from edge_app.locale import LANGUAGES, Language
+from edge_app.tui.language import language
 from edge_app.tui.page import Page, ResultT
 from edge_app.tui.widgets.keybar import Key
 
@@ -38,11 +39,11 @@ class TextPage(Page[ResultT]):
 def language_key(page: TextPage[Any]) -> Key:
     """It names the next language in that language, for someone who cannot read the present one."""
     codes = list(LANGUAGES)
-    following = codes[(codes.index(language()) + 1) % len(codes)]
+    following = codes[(codes.index(language().code) + 1) % len(codes)]
 
     def switch() -> None:
-        set_language(following)
+        page.shell.language = Language(following)
         page.redraw()
-        page.attempt(lambda: set_setting("station.language", following), lambda _settings: None)
+        page.attempt(lambda: set_setting(page.station.home, "station.language", following), lambda _settings: None)
 
     return Key("l", LANGUAGES[following], switch)

@@ -5,9 +5,9 @@ from typing import Any
 from rich.console import RenderableType
 
 from edge_app.cameras.simulated import SimulatedCamera
-from edge_app.locale import _
 from edge_app.recognition.finding import Advice
 from edge_app.station import Inspection
+from edge_app.tui.language import _
 from edge_app.tui.lessons import CAUTION, LESSONS, Lesson
 from edge_app.tui.look import STRONG, lines
 from edge_app.tui.page import Page

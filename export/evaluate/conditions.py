@@ -8,18 +8,19 @@ from pathlib import Path
 import numpy as np
 
 from edge_app.arrays import Floats, Image, Integers
+from edge_app.enrolment.features import Extraction
 from edge_app.imaging.augment import Conditions, augmented
 from edge_app.imaging.load import load_image
-from edge_app.imaging.prepare import at_most, matched_field, resized, side_of
+from edge_app.imaging.prepare import LANCZOS, matched_field, side_of
 from edge_app.imaging.quality import assess
 from export.evaluate.cases import OF_KNOWN, Evaluation, Prediction, rate_of, right
 from export.evaluate.rates import RATE_COLUMNS
 from export.reporting import Cell, Exhibit, Section
-from export.training.extraction import Extraction, in_parallel
+from export.training.parallel import in_parallel
 
 MOST_IMAGES = 120
 _LARGEST_SIDE = 1200  # No pool works at more, and altering a larger picture only takes longer.
-_ALTERATIONS = {
+_AUGMENTATIONS = {
     "Turned 40°": Conditions(degrees=40),
     "Turned 90°": Conditions(degrees=90),
     "Magnification −15%": Conditions(zoom=0.85),
@@ -51,8 +52,8 @@ def under_conditions(image: Image) -> dict[str, Image]:
     random = np.random.default_rng(0)  # It draws only noise, which no condition here adds.
     return {
         "As taken": image,
-        **{name: augmented(image, conditions, random) for name, conditions in _ALTERATIONS.items()},
-        "Half the resolution": resized(image, side_of(image) / 2),
+        **{name: augmented(image, conditions, random) for name, conditions in _AUGMENTATIONS.items()},
+        "Half the resolution": LANCZOS.resized(image, side_of(image) / 2),
         "Cut to 16:9": wide,
         "Cut to 16:9, field width known": matched_field(wide, side_of(wide) / side_of(image)),
     }
@@ -107,8 +108,8 @@ def _retake(extraction: Extraction, paths: Sequence[Path]) -> list[_Retaken]:
     extractor = extraction.extractor()
     results = []
     for path in paths:
-        pictures = under_conditions(at_most(load_image(path), _LARGEST_SIDE))
-        vectors = [extractor(at_most(picture, extractor.side)) for picture in pictures.values()]
+        pictures = under_conditions(LANCZOS.at_most(load_image(path), _LARGEST_SIDE))
+        vectors = [extractor(extractor.reduced(picture)) for picture in pictures.values()]
         views = {name: np.array([each[name] for each in vectors], np.float32) for name in vectors[0]}
         results.append(_Retaken({name: assess(each).fault is not None for name, each in pictures.items()}, views))
     return results

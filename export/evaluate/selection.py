@@ -3,7 +3,6 @@
 import numpy as np
 
 from edge_app.arrays import Floats
-from edge_app.recognition.scorer import by_class
 from edge_app.recognition.selection.fusion import RULES
 from export.evaluate.cases import Evaluation, right
 from export.evaluate.rates import RATE_COLUMNS, Rate, rate
@@ -43,11 +42,11 @@ class Fusions:
 
     def _hits(self, fused: list[Floats]) -> list[bool]:
         """From each case's log-odds `[pair]`."""
-        published = self._evaluation.study.pool.as_published
+        scoring = self._evaluation.study.pool.scoring
         hits = []
         for case, log_odds in zip(self._evaluation.known, fused, strict=True):
             scores = case.trial.scores
-            best = scores.classes[by_class(log_odds, scores.owners, as_published=published).argmax()]
+            best = scores.classes[scoring.by_class(log_odds, scores.owners).argmax()]
             hits.append(bool(best == case.trial.truth))
         return hits
 

@@ -13,7 +13,7 @@ from export.evaluate.cells import picture
 from export.reporting import Cell, Exhibit, Section
 from export.training.collection import Collection
 from export.training.diagnosis import likely_mislabels
-from export.training.extraction import in_parallel
+from export.training.parallel import in_parallel
 from export.training.study import Study
 
 _MATCHED_TOGETHER = 3000  # Images, whose keypoints are all held in memory.

@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from edge_app.arrays import Floats, Image
+from edge_app.bank.bank import NewParts
 from edge_app.bank.manifest import ExtractorSettings, Part
 from edge_app.descriptors import glcm, lbp, structural
 from edge_app.descriptors.extractor import FeatureExtractor
-from edge_app.imaging.prepare import resized
-from export.training.extraction import Extraction
+from edge_app.enrolment.features import Extraction
+from edge_app.imaging.prepare import LANCZOS
 
 CUTS = {1: (1, 1), 2: (1, 2), 3: (1, 3), 4: (2, 2), 6: (2, 3), 9: (3, 3)}  # pieces: rows and columns
 GLCM_DISTANCE = 5
@@ -21,10 +22,12 @@ class PaperFeatureExtractor(FeatureExtractor):
     """Every variant of the paper's features, each `[piece, value]`."""
 
     def __init__(self, side: int) -> None:
-        self.side = side
+        super().__init__(
+            [ExtractorSettings(kind="structural", side=side, preparation="lanczos")], NewParts().__getitem__
+        )
 
     def __call__(self, image: Image) -> dict[str, Floats]:
-        grey = cv2.cvtColor(resized(image, self.side), cv2.COLOR_BGR2GRAY)
+        grey = cv2.cvtColor(LANCZOS.resized(image, self._largest.side), cv2.COLOR_BGR2GRAY)
         bright = structural.bright_parts(grey)
         features = {f"structural-{count}": structural.component_statistics(bright, count)[None] for count in EROSIONS}
         for count, (rows, columns) in CUTS.items():
@@ -39,7 +42,7 @@ class FeatureExtraction(Extraction):
     def at(cls, side: int) -> "FeatureExtraction":
         """The settings only name the recipe in the cache, so they change whenever this file does."""
         recipe = Part.of(Path(__file__).read_bytes()).sha256
-        return cls((ExtractorSettings(kind=recipe, side=side),), graphs={}, copies=0, seed=0)
+        return cls((ExtractorSettings(kind=recipe, side=side),), graphs={}, augmentations=0, seed=0)
 
     def extractor(self) -> FeatureExtractor:
         return PaperFeatureExtractor(self.extractors[0].side)

@@ -20,14 +20,14 @@ def run(collection: Collection, pool: Pool, seed: int) -> float:
     known, test = subset(collection, trained_on), subset(collection, ~trained_on)
     model = CrossValidation(known, pool, seed)
     matchers, selector = Matchers(model.graphs()), make_selector(pool.selector, model.validation_pairs)
-    lda = fit_lda(known, np.arange(len(known.references)), as_published=pool.as_published)
+    lda = fit_lda(known, np.arange(len(known.references)), pool.scoring)
     views = lda({name: test.views(name, np.arange(len(test.references))) for name in test.descriptors}).vector
     references = lda.reference(views)
     right = []
     for specimen in np.unique(test.specimens):
         enrolled = [(test.classes == index) & (test.specimens != specimen) for index in range(len(test.labels))]
         gallery = Gallery(lda, [references[each] for each in enrolled], [test.specimens[each] for each in enrolled])
-        scorer = Scorer(gallery, matchers, selector, pool.as_published)
+        scorer = Scorer(gallery, matchers, selector, pool.scoring)
         for image in np.flatnonzero(test.specimens == specimen):
             scores = scorer.score(views[image, 0], scorer.shortlist(views[image, 0], np.ones(len(enrolled), bool)))
             right.append(scores.classes[scores.fused.argmax()] == test.classes[image])

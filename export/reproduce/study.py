@@ -10,6 +10,7 @@ import joblib
 import numpy as np
 
 from edge_app.datasets import Dataset
+from edge_app.enrolment.features import Extraction
 from edge_app.errors import ImageError, TableError
 from edge_app.taxonomy import Taxonomy
 from export.reporting import Section
@@ -17,8 +18,8 @@ from export.reproduce import database, database_report, dissimilarity, dissimila
 from export.reproduce.features import FeatureExtraction
 from export.reproduce.splits import subset
 from export.training.collection import Collection, collect
-from export.training.extraction import Extraction, with_progress
 from export.training.measure import SIMULATED
+from export.training.parallel import extract_all, with_progress
 from export.training.pools import Pool, make_pool
 from export.training.study import Recipe, usual_frame
 
@@ -92,7 +93,7 @@ def _extraction(pool: Pool, seed: int) -> Extraction:
 
 def _described_again(collection: Collection, extraction: Extraction, cache: Path | None) -> Collection:
     features = []
-    for result in extraction.run(collection.references, cache):
+    for result in extract_all(extraction, collection.references, cache):
         if isinstance(result, ImageError):  # it was readable a moment ago
             raise result
         features.append(result)

@@ -8,6 +8,7 @@ from edge_app.arrays import Flags, Floats
 from edge_app.errors import TableError
 from edge_app.recognition.lda import LdaProjection
 from edge_app.recognition.scorer import Matchers
+from edge_app.recognition.scoring import PublishedScoring
 from export.reproduce.splits import TOO_FEW_SPECIMENS
 from export.training.collection import Collection
 from export.training.lda import fit_lda
@@ -52,7 +53,7 @@ def train(
     training: Collection, descriptors: Sequence[str], random: np.random.Generator
 ) -> tuple[LdaProjection, Matchers]:
     """The scaling of each descriptor's values, and the matchers as a station runs them."""
-    fitted = fit_lda(training, np.arange(len(training.references)), as_published=True)
+    fitted = fit_lda(training, np.arange(len(training.references)), PublishedScoring())
     scaling = LdaProjection({name: fitted.projections[name] for name in descriptors}, unit_length=False)
     pairs = draw_pairs(training, scaling, random)
     matchers = [train_matcher(each, pairs.genuine, pairs.classes).final for each in pairs.differences]

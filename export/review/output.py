@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from edge_app.installed.releases import Channel
-from edge_app.presentation.records import CASE_HEADINGS, bank_flags, case_cells, table
+from edge_app.presentation.entries import CASE_HEADINGS, bank_flags, case_cells, table
 from edge_app.presentation.spreadsheet import CASE_COLUMNS, Cell, case_row, write_spreadsheet, yes_or_no
 from edge_app.records.keys import fingerprint
 from export.review.boards import Review, ReviewedBoard

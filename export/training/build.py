@@ -23,7 +23,7 @@ def build_bank(study: Study, name: str, taxonomy: Taxonomy) -> Bank:
     """The bank has passed its self-test."""
     collection, dataset = study.collection, study.dataset
     parts = NewParts(study.pool.graphs)
-    lda = fit_lda(collection, np.arange(len(collection.references)), as_published=study.pool.as_published)
+    lda = fit_lda(collection, np.arange(len(collection.references)), study.pool.scoring)
     manifest = Manifest(
         format=FORMAT,
         name=name,
@@ -56,9 +56,9 @@ def _model(study: Study, lda: LdaProjection, parts: NewParts) -> Model:
             DescriptorParts(name=name, lda=parts.add(encode_array(projection)), matcher=parts.add(graph))
             for (name, projection), graph in zip(lda.projections.items(), validation.graphs(), strict=True)
         ),
-        as_published=pool.as_published,
         selector=pool.selector,
         validation_pairs=parts.add(encode_validation_pairs(validation.validation_pairs())) if per_pair else None,
+        **pool.scoring.settings(),
     )
 
 

@@ -12,9 +12,9 @@ import numpy as np
 from edge_app.arrays import Flags, Floats, Integers
 from edge_app.bank.references import UNNAMED, count_specimens
 from edge_app.datasets import Reference
-from edge_app.enrolment.features import ImageFeatures, specimen_ids
+from edge_app.enrolment.features import Extraction, ImageFeatures, specimen_ids
 from edge_app.errors import ImageError, TableError
-from export.training.extraction import Extraction
+from export.training.parallel import extract_all
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Collection:
 def collect(references: Sequence[Reference], extraction: Extraction, cache: Path | None) -> Collection:
     """Raises `TableError` if fewer than two species have a usable image."""
     notes: list[str] = []
-    usable = list(usable_images(references, extraction.run(references, cache), notes))
+    usable = list(usable_images(references, extract_all(extraction, references, cache), notes))
     species = [list(members) for _, members in groupby(usable, key=lambda pair: pair[0].label)]
     lost = sorted({reference.label for reference in references} - {members[0][0].label for members in species})
     notes += [f"left out the species {label}: none of its images can be used" for label in lost]

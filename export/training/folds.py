@@ -13,6 +13,7 @@ from edge_app.arrays import Flags, Floats, Integers
 from edge_app.errors import TableError
 from edge_app.recognition.gallery import Gallery
 from edge_app.recognition.lda import Probe
+from edge_app.recognition.scoring import Scoring
 from export.training.collection import Collection
 from export.training.lda import fit_lda
 
@@ -69,21 +70,21 @@ def _deal(classes: Integers, units: Integers, random: np.random.Generator) -> In
     return folds
 
 
-def make_folds(collection: Collection, plan: Split, seed: int, *, as_published: bool) -> list[Fold]:
+def make_folds(collection: Collection, plan: Split, seed: int, scoring: Scoring) -> list[Fold]:
     count = len(collection.labels)
     order = np.random.default_rng([seed, 1]).permutation(count)
     groups = [order % FOLDS == fold % min(count, FOLDS) for fold in range(FOLDS)]
     nothing = np.zeros(len(plan.folds), bool)
     return [
-        *(_fold(collection, plan.folds == fold, groups[fold], as_published) for fold in range(plan.folds.max() + 1)),
-        *(_fold(collection, nothing, group, as_published) for group in groups[:count]),
+        *(_fold(collection, plan.folds == fold, groups[fold], scoring) for fold in range(plan.folds.max() + 1)),
+        *(_fold(collection, nothing, group, scoring) for group in groups[:count]),
     ]
 
 
-def _fold(collection: Collection, left_out: Flags, strangers: Flags, as_published: bool) -> Fold:
+def _fold(collection: Collection, left_out: Flags, strangers: Flags, scoring: Scoring) -> Fold:
     classes = collection.classes
     unfitted = strangers & (len(strangers) > 2)  # one species alone gives no whitening
-    lda = fit_lda(collection, np.flatnonzero(~left_out & ~unfitted[classes]), as_published=as_published)
+    lda = fit_lda(collection, np.flatnonzero(~left_out & ~unfitted[classes]), scoring)
     references: list[Floats] = []
     specimens, probes = [], {}
     for index in range(len(strangers)):

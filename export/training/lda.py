@@ -5,6 +5,7 @@ from scipy import linalg
 
 from edge_app.arrays import Floats, Integers
 from edge_app.recognition.lda import OOD_COLUMNS, LdaProjection
+from edge_app.recognition.scoring import Scoring
 from export.training.collection import Collection
 
 DIMENSIONS = 128
@@ -14,15 +15,15 @@ _SHRINKAGE, _OOD_SHRINKAGE = 0.05, 0.1
 _BETWEEN_SHARE = 0.05
 
 
-def fit_lda(collection: Collection, images: Integers, *, as_published: bool) -> LdaProjection:
+def fit_lda(collection: Collection, images: Integers, scoring: Scoring) -> LdaProjection:
     classes = collection.classes[images]
     projections = {
-        name: _projection(collection.views(name, images), classes, as_published) for name in collection.descriptors
+        name: _projection(collection.views(name, images), classes, scoring) for name in collection.descriptors
     }
-    return LdaProjection(projections, unit_length=not as_published)
+    return LdaProjection(projections, unit_length=scoring.uses_lda)
 
 
-def _projection(views: Floats, classes: Integers, as_published: bool) -> Floats:
+def _projection(views: Floats, classes: Integers, scoring: Scoring) -> Floats:
     """From `[image, view, dimension]`."""
     centre, spread = views.mean(axis=(0, 1)), views.std(axis=(0, 1))
     spread = np.maximum(spread, 0.05 * np.median(spread)) + 1e-9  # a dimension that hardly varies is not blown up
@@ -30,7 +31,8 @@ def _projection(views: Floats, classes: Integers, as_published: bool) -> Floats:
     images = views.mean(axis=1)
     augmentation = _scatter((views - images[:, None]).reshape(-1, len(spread)))
     # The paper has no whitening, so only scale: unrelated images then lie about as far apart as they do after it.
-    matching = np.eye(len(spread)) / np.sqrt(len(spread)) if as_published else _matching(images, classes, augmentation)
+    scaling = np.eye(len(spread)) / np.sqrt(len(spread))
+    matching = _matching(images, classes, augmentation) if scoring.uses_lda else scaling
     matrix = np.hstack([matching, _ood_sketch(_scatter(images) + augmentation)]) / spread[:, None]
     return np.vstack([matrix, -centre @ matrix]).astype(np.float32)
 

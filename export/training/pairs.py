@@ -10,8 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge_app.arrays import Flags, Floats, Integers
-from edge_app.recognition.gallery import SHORTLIST
-from edge_app.recognition.scorer import references_met
+from edge_app.recognition.scoring import Scoring
 from export.training.folds import Fold
 
 MOST_PAIRS = 3000
@@ -28,7 +27,7 @@ class Pairs:
     """`[pair, 2]`: the class of the image, and that of the reference."""
 
 
-def make_pairs(folds: Sequence[Fold], classes: Integers, seed: int, *, as_published: bool) -> Pairs:
+def make_pairs(folds: Sequence[Fold], classes: Integers, seed: int, scoring: Scoring) -> Pairs:
     """As many impostors as genuine pairs, drawn from the classes that would reach the matchers."""
     random = np.random.default_rng([seed, 2])
     draws = [
@@ -42,9 +41,9 @@ def make_pairs(folds: Sequence[Fold], classes: Integers, seed: int, *, as_publis
     for draw in random.permutation(rounds * len(draws))[: MOST_PAIRS // 2]:
         fold, image, vector = draws[draw % len(draws)]
         others = np.arange(len(fold.strangers)) != classes[image]
-        rivals = fold.gallery.nearest_classes(vector, others, len(others) if as_published else SHORTLIST)
+        rivals = scoring.classes_for(fold.gallery, vector, others)
         for index in (classes[image], random.choice(rivals)):
-            met = references_met(fold.gallery, index, fold.gallery.distances(vector, index), as_published=as_published)
+            met = scoring.references_met(fold.gallery, index, fold.gallery.distances(vector, index))
             differences.append(np.abs(random.choice(met) - vector))
             sides.append((classes[image], index))
     joined = np.array(sides)

@@ -1,15 +1,18 @@
 """The pools: which descriptors a bank has, and how they are used."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from edge_app.bank.bank import NewParts
 from edge_app.bank.manifest import ExtractorSettings
 from edge_app.errors import UsageError
+from edge_app.recognition.scoring import PublishedScoring, Scoring
 
 _PAPER_EXTRACTORS = ("surf", "mser_surf", "sift", "lpq", "lpq_top", "lbp", "glcm", "gabor")
 
 _LONGEST_ASPECT = 4
+_handcrafted = partial(ExtractorSettings, preparation="lanczos")
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Pool:
     extractors: tuple[ExtractorSettings, ...]
     augmentations: int
     selector: str = "frame"
-    as_published: bool = False
+    scoring: Scoring = field(default_factory=Scoring)
     graphs: NewParts = field(default_factory=NewParts)
     credit: str = ""
 
@@ -29,15 +32,15 @@ def make_pool(name: str, own_side: int, aspect: float, weights: Path | None = No
         return _field_pool(aspect, weights)
     if name == "classic":
         extractors: tuple[ExtractorSettings, ...] = (
-            ExtractorSettings(kind="lpq", side=384, upright=True, options={"window": 7}),
-            ExtractorSettings(kind="lbp", side=384, upright=True),
-            ExtractorSettings(kind="lpq_top", side=192, upright=True),
-            ExtractorSettings(kind="lpq", side=256, options={"window": 7}),
+            _handcrafted(kind="lpq", side=384, upright=True, options={"window": 7}),
+            _handcrafted(kind="lbp", side=384, upright=True),
+            _handcrafted(kind="lpq_top", side=192, upright=True),
+            _handcrafted(kind="lpq", side=256, options={"window": 7}),
         )
         return Pool(name, extractors, augmentations=8)
     if name == "paper":
-        extractors = tuple(ExtractorSettings(kind=kind, side=min(own_side, 1200)) for kind in _PAPER_EXTRACTORS)
-        return Pool(name, extractors, augmentations=0, selector="mcb-a-posteriori", as_published=True)
+        extractors = tuple(_handcrafted(kind=kind, side=min(own_side, 1200)) for kind in _PAPER_EXTRACTORS)
+        return Pool(name, extractors, augmentations=0, selector="mcb-a-posteriori", scoring=PublishedScoring())
     raise UsageError(f"there is no pool '{name}': choose field, classic or paper")
 
 
@@ -52,6 +55,7 @@ def _field_pool(aspect: float, weights: Path | None) -> Pool:
     extractors = tuple(
         ExtractorSettings(
             kind="network",
+            preparation="linear",
             side=side,
             shape=(round(side / stretch), round(side * stretch)),
             upright=upright,

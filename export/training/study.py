@@ -9,12 +9,12 @@ import numpy as np
 
 from edge_app.bank.manifest import Accuracy
 from edge_app.datasets import Dataset
+from edge_app.enrolment.features import Extraction
 from edge_app.errors import ImageError, UsageError
 from edge_app.imaging.load import load_image
 from edge_app.recognition.selection.dynamic import SELECTORS
 from export.training.calibrate import calibrate
 from export.training.collection import collect
-from export.training.extraction import Extraction
 from export.training.folds import FOLDS
 from export.training.measure import measure
 from export.training.pools import make_pool

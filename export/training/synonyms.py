@@ -6,7 +6,7 @@ from dataclasses import replace as changed
 
 from msgspec.structs import replace
 
-from edge_app.datasets import Dataset
+from edge_app.datasets import Dataset, with_one_id_a_specimen
 from edge_app.taxonomy import Kind, Taxonomy
 
 _OF_AN_AUTHOR = re.compile(r"\(?[A-Z]\D+|&|ex|et")
@@ -30,12 +30,8 @@ def with_one_class_a_species(dataset: Dataset) -> Dataset:
         if len(rivals := [f"'{label}'" for label in labels if label not in merged]) > 1:
             notes.append(f"{' and '.join(rivals)} stand for {name} and will compete: if they are one wood, rename them")
 
-    references = []
-    ids: dict[tuple[str, str], str] = {}
-    for each in dataset.references:
-        label = merged.get(each.label, each.label)
-        specimen = each.specimen and ids.setdefault((label, each.specimen.casefold()), each.specimen)
-        references.append(changed(each, label=label, specimen=specimen))
+    references = [changed(each, label=merged.get(each.label, each.label)) for each in dataset.references]
+    references = with_one_id_a_specimen(references, notes)
     references.sort(key=lambda reference: (reference.label, reference.path))
     return replace(dataset, references=tuple(references), notes=tuple(notes))
 

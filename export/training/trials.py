@@ -49,9 +49,9 @@ class CrossValidation:
         self.collection = collection
         self._pool = pool
         self.split: Split = split(collection, seed)
-        self.folds = make_folds(collection, self.split, seed, as_published=pool.as_published)
-        self._pairs: Pairs = make_pairs(self.folds, collection.classes, seed, as_published=pool.as_published)
-        by_size = not pool.as_published and len(collection.references) < _FEW_IMAGES
+        self.folds = make_folds(collection, self.split, seed, pool.scoring)
+        self._pairs: Pairs = make_pairs(self.folds, collection.classes, seed, pool.scoring)
+        by_size = pool.scoring.uses_lda and len(collection.references) < _FEW_IMAGES
         self._trained: list[Trained] = [
             train_matcher(differences, self._pairs.genuine, self._pairs.classes, by_size=by_size)
             for differences in self._pairs.differences
@@ -81,7 +81,7 @@ class CrossValidation:
     def try_views(self, fold: Fold, image: int, probe: Probe, *, stranger: bool, full_bank: bool) -> Iterator[Trial]:
         """A trial for each view of an image that the fold's whitening has not seen."""
         truth = self.collection.classes[image]
-        scorer = Scorer(fold.gallery, *self._halves[half_of(truth)], self._pool.as_published)
+        scorer = Scorer(fold.gallery, *self._halves[half_of(truth)], self._pool.scoring)
         among: Flags = ~fold.strangers | full_bank
         among[truth] = not stranger
         for view, (vector, ood_score) in enumerate(zip(probe.vector, probe.ood_score, strict=True)):

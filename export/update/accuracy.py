@@ -19,12 +19,11 @@ from edge_app.bank.manifest import Accuracy, Reliability
 from edge_app.bank.references import UNNAMED, count_specimens, read_references
 from edge_app.recognition.calibration import Evidence
 from edge_app.recognition.gallery import Gallery
-from edge_app.recognition.lda import LdaProjection
-from edge_app.recognition.loading import load_calibration, load_scorer
+from edge_app.recognition.loading import load_calibration, load_lda, load_scorer
 from export.repository.changes import HIGHER_IS_BETTER
-from export.training.extraction import with_progress
 from export.training.folds import FOLDS
 from export.training.measure import measure
+from export.training.parallel import with_progress
 from export.training.trials import Trial
 
 METHOD = (
@@ -83,7 +82,7 @@ def _of_species(
 
 
 def _tables(bank: Bank) -> Tables:
-    width = LdaProjection.of(bank).width
+    width = load_lda(bank).width
     return {species.label: read_references(bank, species, width) for species in bank.manifest.species}
 
 

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from edge_app.bank.bank import Bank, NewParts
 from edge_app.datasets import Dataset
+from edge_app.enrolment.features import Extraction
 from edge_app.enrolment.revision import Revision
 from edge_app.errors import UsageError
 from edge_app.recognition.loading import load_taxa
@@ -15,7 +16,7 @@ from edge_app.taxonomy import Taxonomy, cites
 from edge_app.taxonomy.spelling import fold
 from edge_app.taxonomy.typos import check_names
 from export.training.collection import usable_images
-from export.training.extraction import Extraction
+from export.training.parallel import extract_all
 from export.update.accuracy import measure_again
 from export.update.inventory import ChosenImages
 
@@ -62,10 +63,8 @@ class Update:
         self._revision.relabel(moves)
 
     def add(self, dataset: Dataset, cache: Path | None) -> None:
-        model = self._old.manifest.model
-        graphs = {each.graph: self._old.read(each.graph) for each in model.extractors if each.graph}
-        self._tell(f"Describing {len(dataset.references)} images with the {model.pool} pool.")
-        results = Extraction(model.extractors, graphs, model.augmentations, model.seed).run(dataset.references, cache)
+        self._tell(f"Describing {len(dataset.references)} images with the {self._old.manifest.model.pool} pool.")
+        results = extract_all(Extraction.of(self._old), dataset.references, cache)
         notes = list(_setup_notes(self._old, dataset))
         usable = list(usable_images(dataset.references, results, notes))
         self._revision.add(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from edge_app.bank.bank import Bank
 from edge_app.bank.references import read_references
 from edge_app.errors import UsageError
-from edge_app.recognition.lda import LdaProjection
+from edge_app.recognition.loading import load_lda
 from edge_app.taxonomy.spelling import closest, fold
 
 
@@ -21,7 +21,7 @@ class ChosenImages:
 
 class Inventory:
     def __init__(self, bank: Bank) -> None:
-        width = LdaProjection.of(bank).width
+        width = load_lda(bank).width
         self._specimens: dict[str, dict[str, dict[str, str]]] = {}
         """Image hashes by label, specimen and file name."""
         for species in bank.manifest.species:

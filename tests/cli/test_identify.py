@@ -1,5 +1,6 @@
 """`endgrain identify`, as scripts rely on it."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,7 +9,10 @@ import pytest
 from PIL import Image
 
 from edge_app.bank.archive import practice_bank_path
+from edge_app.imaging.load import load_image
 from edge_app.simulation import draw
+from edge_app.station import LiveStation
+from edge_app.taxonomy.declared import Declaration
 from tests.cli.running import identify, run
 
 OAK, PINE = "Quercus alba", "Pinus sylvestris"
@@ -56,7 +60,9 @@ def test_findings_are_logged_and_shown_with_their_taxonomy(folder):
     from edge_app.cli.main import main
 
     shown = identify(folder / "oak.png", *BANK).out
-    assert all(words in shown for words in (f"{OAK} (Quercus, Fagaceae, hardwood)", "SIMULATED", "saved as record"))
+    assert all(
+        words in shown for words in (f"hardwood → Fagaceae → Quercus → {OAK}", "Simulated bank", "Saved as record")
+    )
     assert OAK in run(main, "log", "list").out
 
 
@@ -77,7 +83,7 @@ def test_each_format_gives_the_same_finding(folder, tmp_path):
         (BANK, 2, "at least one image"),
         (("a.png", "--field-width", "0"), 2, "above zero"),
         (("a.png", "--colour"), 2, "No such option"),
-        (("a.png",), 1, "no bank is installed"),
+        (("a.png",), 1, "No bank is installed"),
         (("a.png", "--bank", __file__), 1, "not a bank"),
         (("--batch", "gone.csv", *BANK), 1, "gone.csv"),
     ],
@@ -109,3 +115,20 @@ def test_the_laboratorys_command_says_what_to_install(monkeypatch):
 
     monkeypatch.setitem(sys.modules, "sklearn", None)
     assert "pip install '.[lab]'" in run(main, "build", "woods", "-o", "woods.bank", status=2).err
+
+
+def test_after_a_failed_check_a_file_is_judged_as_an_upload_is(folder, home):
+    with LiveStation(home, "simulated") as station:
+        station.driver.place(PINE)
+        assert not station.check(OAK).passed
+        uploaded = station.judge(load_image(folder / "oak.png"), "oak.png", declaration=Declaration((OAK,))).finding
+        (unlogged,) = identify(folder / "oak.png", "--declared", OAK, *QUIET).objects()
+        (logged,) = identify(folder / "oak.png", "--declared", OAK, *BANK, "--json").objects()
+        assert station.log.record(logged["record"]).entry.setup_trusted is False
+        for result in (unlogged, logged):
+            assert result["claim"] == "inconclusive"
+            assert result.items() >= json.loads(json.dumps(uploaded.plain())).items()
+
+        station.driver.place(OAK)
+        assert station.check(OAK).passed
+    assert identify(folder / "oak.png", "--declared", OAK, *QUIET).objects()[0]["claim"] == "consistent"

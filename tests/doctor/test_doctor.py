@@ -6,12 +6,12 @@ import pytest
 from typer.testing import CliRunner
 
 from edge_app.cli.main import app
-from edge_app.config import set_setting
+from edge_app.config import set_setting, station_home
 from edge_app.doctor import equipment, machine
 from edge_app.installed.banks import InstalledBanks
 from edge_app.records import log as logs
 from edge_app.records.entries import Shift
-from edge_app.records.log import Log, Space
+from edge_app.records.log import Log, Space, records_folder
 from tests.cameras.conftest import brisk, by_id, microscope  # noqa: F401 - fixtures
 
 
@@ -34,7 +34,7 @@ def doctor(*options, status=1):
 
 
 def write_a_record():
-    with Log() as log:
+    with Log(records_folder(station_home())) as log:
         log.append(Shift("Ana", "Gate 1"), shift=None)
         return log.folder
 
@@ -45,7 +45,7 @@ def test_a_sound_station_passes_and_nothing_is_logged():
     assert "self-test passed" in report["bank"]
     assert "ms from a 640×480 frame" in report["speed"]
     assert "Fix: Set backup.folder" in report["backup"]
-    with Log() as log:
+    with Log(records_folder(station_home())) as log:
         assert log.head().sequence == 0
 
 
@@ -58,7 +58,7 @@ def test_a_new_station_is_told_to_get_a_camera_and_a_bank():
 
 @pytest.mark.usefixtures("microscope")
 def test_a_real_camera_with_the_practice_bank_fails(practice_bank):
-    InstalledBanks().install(practice_bank)
+    InstalledBanks(station_home()).install(practice_bank)
     report = doctor("--camera", "usb")
     assert "usb:Acme_Scope_01, 48×32, MJPG, exposure locked" in report["camera"]
     assert "unusable" in report["camera"]
@@ -66,7 +66,7 @@ def test_a_real_camera_with_the_practice_bank_fails(practice_bank):
 
 
 def test_a_damaged_part_of_the_bank(practice_bank, home):
-    InstalledBanks().install(practice_bank)
+    InstalledBanks(home).install(practice_bank)
     picture = practice_bank.manifest.species[0].pictures[0]
     next(home.rglob(f"{picture.sha256}*")).write_bytes(bytes(picture.size))
     report = doctor()
@@ -85,7 +85,7 @@ def test_wrong_settings_are_named_and_the_rest_is_still_checked(home):
 
 def test_a_full_disk_an_open_key_and_a_missing_drive(monkeypatch, tmp_path):
     (write_a_record() / "station.key").chmod(0o644)
-    set_setting("backup.folder", tmp_path / "unplugged")
+    set_setting(station_home(), "backup.folder", tmp_path / "unplugged")
     monkeypatch.setattr(logs, "disk_space", lambda _: Space(5 * 10**6, 10**11))
     report = doctor()
     assert report["storage"].startswith("FAIL")

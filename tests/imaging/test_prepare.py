@@ -1,9 +1,11 @@
+import hashlib
+
 import cv2
 import numpy as np
 import pytest
 
 from edge_app.imaging.augment import Conditions, augmented, field_conditions
-from edge_app.imaging.prepare import evenly_lit, matched_field, resized, shaped, turned, upright
+from edge_app.imaging.prepare import PREPARATIONS, evenly_lit, matched_field, shaped, turned
 from edge_app.simulation import draw
 
 
@@ -12,18 +14,23 @@ def wood():
     return draw("Fagus sylvatica", 0, 0)
 
 
+@pytest.fixture(params=PREPARATIONS)
+def preparation(request):
+    return PREPARATIONS[request.param]
+
+
 @pytest.mark.parametrize("size", [(200, 150), (640, 480), (4000, 3000)])
-def test_any_frame_size_gives_the_same_working_picture(wood, size):
+def test_any_frame_size_gives_the_same_working_picture(wood, preparation, size):
     small = cv2.resize(wood, (200, 150), interpolation=cv2.INTER_AREA)
-    working = resized(cv2.resize(small, size, interpolation=cv2.INTER_CUBIC), 120)
+    working = preparation.resized(cv2.resize(small, size, interpolation=cv2.INTER_CUBIC), 120)
     assert working.shape == (104, 139, 3)
     assert np.abs(working - cv2.resize(small, (139, 104), interpolation=cv2.INTER_AREA).astype(int)).mean() < 3
 
 
 @pytest.mark.parametrize("degrees", [0, 30, 90, 140])
-def test_lines_are_turned_upright(degrees):
+def test_lines_are_turned_upright(preparation, degrees):
     stripes = np.broadcast_to((128 + 100 * np.sin(np.arange(200) / 3))[None, :, None], (200, 200, 3)).astype(np.uint8)
-    centre = upright(turned(stripes, degrees))[60:140, 60:140, 0]
+    centre = preparation.upright(turned(stripes, degrees))[60:140, 60:140, 0]
     assert centre.std(axis=0).mean() < 0.1 * centre.std(axis=1).mean()
 
 
@@ -57,3 +64,13 @@ def test_the_network_gets_red_first_as_it_was_trained(wood, channel, plane):
     picture = np.full_like(wood, 128)
     picture[..., channel] = wood[..., channel]
     assert np.flatnonzero(evenly_lit(picture).std(axis=(1, 2)) > 0.1).tolist() == [plane]
+
+
+@pytest.mark.parametrize(("name", "digest"), [("lanczos", "f757ea5b4250"), ("linear", "50bf876f5347")])
+def test_a_named_preparation_never_changes_by_one_pixel(name, digest):
+    """The same digests hold on x86 and on both Pi systems. Each size takes another way through resizing."""
+    preparation, pixels = PREPARATIONS[name], hashlib.sha256()
+    for shape in ((150, 201), (230, 310), (481, 640), (1203, 1601)):
+        noise = np.random.RandomState(0).randint(0, 256, (*shape, 3), np.uint8)
+        pixels.update(preparation.upright(preparation.resized(noise, 224)).tobytes())
+    assert pixels.hexdigest()[:12] == digest

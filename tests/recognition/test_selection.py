@@ -40,5 +40,5 @@ def test_a_reference_gets_no_credit_from_its_own_specimen():
     # The first class has two specimens that are nothing alike, and one of them looks just like the second class.
     gallery = Gallery(lda, [np.array([east, east, north]), np.array([east])], [np.array([0, 0, 1]), np.array([0])])
     classes = np.arange(2)
-    competence = gallery.competence(classes, [gallery.distances(east, index) for index in classes])
+    competence = gallery.competence(classes, [gallery.distances(east, index) for index in classes], 10)
     assert competence[0] == pytest.approx([-1, -1, 0])

@@ -4,12 +4,13 @@ import pytest
 
 from edge_app.cli.assembly import run
 from edge_app.cli.main import app
-from edge_app.records.log import Log
+from edge_app.config import station_home
+from edge_app.records.log import Log, records_folder
 
 
 @pytest.fixture
 def log():
-    with Log(station="Santos 1") as log:
+    with Log(records_folder(station_home()), station="Santos 1") as log:
         yield log
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from edge_app.config import station_home
 from edge_app.errors import LogError
 from edge_app.installed.banks import InstalledBanks
 from edge_app.records import backup
@@ -13,7 +14,7 @@ from tests.records.making import add_board, add_consignment, image_of, rewrite_z
 
 @pytest.fixture
 def banks():
-    return InstalledBanks()
+    return InstalledBanks(station_home())
 
 
 @pytest.fixture

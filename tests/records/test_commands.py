@@ -123,7 +123,7 @@ def test_the_report_is_one_file_that_shows_corrections_and_escapes_text(log, end
         "Simulated bank",
         "Unsigned bank",
         "reference: BL-1",
-        "0.02 on average",
+        "if the papers are true: 0.02",
         "Signature",
     ):
         assert part in page

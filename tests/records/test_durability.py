@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from edge_app.config import station_home
 from edge_app.errors import LogError
 from edge_app.records.log import Log, records_folder
 from edge_app.records.verify import verify_log
@@ -20,7 +21,7 @@ from tests.records.making import add_board
 
 
 def write_boards(receipts, count, ready=None):
-    with Log() as log, receipts.open("ab", buffering=0) as file:
+    with Log(records_folder(station_home())) as log, receipts.open("ab", buffering=0) as file:
         for _ in range(count):
             picture = os.urandom(2000)
             if ready:
@@ -29,7 +30,7 @@ def write_boards(receipts, count, ready=None):
 
 
 def kill_200_writers(receipts):
-    with Log() as log:
+    with Log(records_folder(station_home())) as log:
         add_board(log, seal="S")  # so that each child starts warm
         started = time.perf_counter()
         add_board(log, seal="S")
@@ -65,7 +66,7 @@ def fill_the_disk(receipts):
     with pytest.raises(LogError, match="cannot use the log"):
         write_boards(receipts, 1000)
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, unlimited))
-    with Log() as log:
+    with Log(records_folder(station_home())) as log:
         with pytest.raises(LogError, match="cannot save the picture"):
             add_board(log)
         assert log.cases()
@@ -80,7 +81,7 @@ def test_no_acknowledged_record_is_lost(ordeal, least, tmp_path):
     subprocess.run(command, cwd=Path(__file__).parents[2], check=True, timeout=300, capture_output=True)
     acknowledged = [int(line) for line in (tmp_path / "receipts").read_text().split()]
     assert len(set(acknowledged)) == len(acknowledged) >= least
-    with Log(records_folder()) as log:
+    with Log(records_folder(station_home())) as log:
         cases = log.cases(limit=10**6)
         assert set(acknowledged) <= {case.specimen.sequence for case in cases}
         assert all(case.captures and case.finding and case.decision for case in cases)

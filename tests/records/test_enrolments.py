@@ -4,14 +4,13 @@ import shutil
 
 import pytest
 
-from edge_app.config import set_setting
-from edge_app.datasets import read_dataset
-from edge_app.installed import enrolments as local
+from edge_app.config import set_setting, station_home
 from edge_app.installed.banks import InstalledBanks
 from edge_app.records.backup import back_up, restore
 from edge_app.records.copies import Copy
 from edge_app.simulation import STRANGERS, write_sample
-from edge_app.station import Station
+from edge_app.station import LiveStation
+from tests.enrolment.enrolling import enrol
 from tests.station.making import OAK, wood
 from tests.sync.laboratory import Laboratory
 
@@ -24,17 +23,17 @@ def used(tmp_path_factory, practice_bank):
         lab = Laboratory(folder).create()
         lab.publish(practice_bank)
         lab.be_trusted()
-        set_setting("sync.source", lab.folder)
+        set_setting(station_home(), "sync.source", lab.folder)
         write_sample(folder / "new", STRANGERS[:1], trees=1, spots=1)
-        with Station("simulated") as station:
+        with LiveStation(station_home(), "simulated") as station:
             assert station.sync().cause is None
             assert station.status().bank.source.release
-            local.enrol(read_dataset(folder / "new").references, "Badge 412")
+            enrol(folder / "new", by="Badge 412")
             judgement = station.judge(wood(OAK), "oak.png").record.entry
             (folder / "drive").mkdir()
-            copied = back_up(station.log, InstalledBanks(), folder / "drive")
+            copied = back_up(station.log, InstalledBanks(station_home()), folder / "drive")
             assert copied.problems == []
-        return judgement, InstalledBanks().state(), copied.folder
+        return judgement, InstalledBanks(station_home()).state(), copied.folder
 
 
 def test_a_finding_names_the_bank_as_the_laboratory_published_it(used, practice_bank):
@@ -44,7 +43,7 @@ def test_a_finding_names_the_bank_as_the_laboratory_published_it(used, practice_
 
 def test_a_new_station_gets_the_enrolments_and_their_pictures_back(used, log):
     _, state, folder = used
-    banks, copy = InstalledBanks(), Copy(folder)
+    banks, copy = InstalledBanks(station_home()), Copy(folder)
     assert restore(log, banks, copy, {copy.index.key}).faults == []
     assert (banks.state().enrolments, banks.state().active) == (state.enrolments, state.active)
     assert banks.active().unsigned
@@ -54,6 +53,6 @@ def test_an_altered_list_is_refused_and_the_records_are_restored_all_the_same(us
     listed = shutil.copytree(used[2], drive / "copy") / "enrolments.json"
     listed.write_text(listed.read_text().replace(STRANGERS[0], OAK))
     copy = Copy(drive / "copy")
-    [fault] = restore(log, InstalledBanks(), copy, {copy.index.key}).faults
+    [fault] = restore(log, InstalledBanks(station_home()), copy, {copy.index.key}).faults
     assert "altered" in fault
-    assert log.cases() and not InstalledBanks().state().enrolments
+    assert log.cases() and not InstalledBanks(station_home()).state().enrolments

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
+from edge_app.config import station_home
 from edge_app.errors import LogError
 from edge_app.recognition.finding import Claim, Outcome
 from edge_app.records import clock, database
@@ -19,7 +20,7 @@ from edge_app.records.entries import (
     Judgement,
     Specimen,
 )
-from edge_app.records.log import LOW_BYTES, Log, Space, disk_space
+from edge_app.records.log import LOW_BYTES, Log, Space, disk_space, records_folder
 from tests.records.making import BANK, SHIFT, add_board, add_consignment, finding
 
 
@@ -42,7 +43,7 @@ def test_the_picture_comes_back_exactly(log):
 def test_the_open_consignment_survives_a_restart_until_it_is_closed(log):
     consignment = add_consignment(log)
     boards = [add_board(log, consignment), add_board(log, consignment, seal="S-9")]
-    with Log() as restarted:
+    with Log(records_folder(station_home())) as restarted:
         assert restarted.open_consignment().sequence == consignment
         cases = restarted.cases_of(consignment)
         assert [case.specimen.sequence for case in cases] == boards
@@ -151,11 +152,11 @@ def test_a_later_schema_migrates_the_log_and_an_earlier_program_refuses_it(log, 
     board = add_board(log)
     with monkeypatch.context() as later:
         later.setattr(database, "MIGRATIONS", (*database.MIGRATIONS, ("CREATE TABLE later (x)",)))
-        with Log() as migrated:
+        with Log(records_folder(station_home())) as migrated:
             assert migrated.case(board).finding == finding()
     assert sqlite3.connect(log.folder / "log.sqlite").execute("SELECT * FROM later").fetchall() == []
     with pytest.raises(LogError, match="upgrade endgrain"):
-        Log()
+        Log(records_folder(station_home()))
 
 
 def test_a_file_that_is_no_log_is_named_and_left_alone(tmp_path):

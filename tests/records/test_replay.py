@@ -6,9 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 from edge_app.bank.archive import practice_bank_path
+from edge_app.config import station_home
 from edge_app.installed.banks import InstalledBanks
 from edge_app.installed.store import BankStore
-from edge_app.recognition.finding import Capture, Claim
+from edge_app.recognition.finding import Advice, Capture, Claim
 from edge_app.recognition.recogniser import Recogniser
 from edge_app.records.backup import archive
 from edge_app.records.entries import Captured, Judgement, Specimen
@@ -30,7 +31,7 @@ def judged(practice_bank):
 def log(log, judged, practice_bank):
     """1 consignment, 2 specimen, 3 and 4 captures, 5 finding."""
     captures, finding = judged
-    BankStore().keep(practice_bank)
+    BankStore(station_home()).keep(practice_bank)
     specimen = log.append(Specimen(), add_consignment(log, names=(SPECIES,)), shift=SHIFT).sequence
     for capture in captures:
         log.append(Captured(log.images.keep(capture.image), capture.field_width_mm), specimen, shift=SHIFT)
@@ -50,7 +51,7 @@ def test_an_archive_replays_reports_and_restores_on_another_machine(log, endgrai
     endgrain("key", "santos.pem")
     endgrain("export", "all.zip")
     add_consignment(log, "BL-2")
-    assert archive(log, InstalledBanks(), drive).problems == []
+    assert archive(log, InstalledBanks(station_home()), drive).problems == []
     assert "has been archived" in endgrain("replay", 2, status=1)
 
     monkeypatch.setenv("ENDGRAIN_HOME", str(tmp_path / "elsewhere"))
@@ -62,3 +63,20 @@ def test_an_archive_replays_reports_and_restores_on_another_machine(log, endgrai
     assert all(f'alt="{caption}' in page for caption in ("Capture, entry 3", "Capture, entry 4", "Reference: "))
     assert "Restored 6 entries of Santos 1" in endgrain("restore", drive, "--key", "santos.pem")
     assert "gives the same finding" in endgrain("replay", 2)
+
+
+@pytest.mark.parametrize("rules", ["", "0123456789abcdef"], ids=["of the first release", "of another"])
+def test_a_later_rule_is_said_and_is_no_fault_unless_recognition_differs_too(log, endgrain, rules):
+    true = replace(log.record(5).entry, rules=rules)
+    then = replace(true.finding, claim=Claim.CONSISTENT, advice=Advice.NO_ACTION)
+    log.append(replace(true, finding=then), 2, shift=SHIFT)
+    printed = endgrain("replay", 6)
+    assert (
+        "The rules of claim and advice have changed since:\n  claim: recorded consistent, now inconclusive" in printed
+    )
+    assert "advice: recorded no_action, now retake" in printed
+
+    best, *others = then.candidates
+    less_sure = replace(then, candidates=(replace(best, probability=best.probability - 0.02), *others))
+    log.append(replace(true, finding=less_sure), 2, shift=SHIFT)
+    assert "the replay differs" in endgrain("replay", 7, status=1)

@@ -2,11 +2,12 @@ import shutil
 
 import pytest
 
+from edge_app.config import station_home
 from edge_app.errors import LogError
 from edge_app.records.bundle import write_bundle
 from edge_app.records.copies import Copy
 from edge_app.records.entries import Restoration, Specimen
-from edge_app.records.log import Log
+from edge_app.records.log import Log, records_folder
 from edge_app.records.verify import verify_log
 from tests.records.making import add_board, add_consignment, image_of, rewrite_zip, tamper
 
@@ -88,14 +89,14 @@ def test_an_entry_from_a_fork_of_the_log_breaks_the_chain(log, tmp_path):
 
 def test_a_stranger_cannot_answer_for_their_own_key(log, tmp_path):
     shutil.move(log.folder / "station.key", tmp_path)
-    with Log() as stranger:
+    with Log(records_folder(station_home())) as stranger:
         stranger.append(Restoration((log.key.public,), "nowhere"), shift=None)
     assert verify_log(log).faults[0].startswith("entry 9 is signed by the key")
 
 
 def test_a_lost_key_can_be_given_by_its_public_half(log):
     (log.folder / "station.key").unlink()
-    with Log() as rekeyed:
+    with Log(records_folder(station_home())) as rekeyed:
         add_board(rekeyed)
         assert "not trusted" in verify_log(rekeyed).faults[0]
         assert verify_log(rekeyed, keys=[log.key.public]).faults == []

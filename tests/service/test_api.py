@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from edge_app import limits
-from edge_app.config import ServiceSettings
+from edge_app.config import ServiceSettings, station_home
 from edge_app.errors import UsageError
 from edge_app.imaging.load import decode_image, encode_jpeg, encode_png
 from edge_app.service.api import create_api
@@ -15,7 +15,7 @@ from tests.station.making import OAK, PINE, read_only, wood
 
 @pytest.fixture
 def client(triggers):
-    token = load_token()
+    token = load_token(station_home())
     headers = {"Authorization": f"Bearer {token.decode()}"}
     with (
         WebServer(create_api(triggers, token), ServiceSettings(port=0)) as server,
@@ -117,14 +117,14 @@ def test_an_unsaved_finding_is_given_but_is_no_success(client, station):
 
 
 def test_the_token_is_private_and_lasts():
-    token = load_token()
-    assert token_path().stat().st_mode & 0o777 == 0o600
-    assert load_token() == token
-    token_path().write_text("\n")
+    token = load_token(station_home())
+    assert token_path(station_home()).stat().st_mode & 0o777 == 0o600
+    assert load_token(station_home()) == token
+    token_path(station_home()).write_text("\n")
     with pytest.raises(UsageError, match="delete it"):
-        load_token()
+        load_token(station_home())
 
 
 def test_a_port_in_use_is_named(client, triggers):
     with pytest.raises(UsageError, match="already running"):
-        WebServer(create_api(triggers, load_token()), ServiceSettings(port=client.base_url.port))
+        WebServer(create_api(triggers, load_token(station_home())), ServiceSettings(port=client.base_url.port))

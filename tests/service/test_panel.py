@@ -6,10 +6,10 @@ import gpiozero
 import pytest
 from gpiozero.pins.mock import MockFactory
 
-from edge_app.config import GpioSettings, set_setting
+from edge_app.config import GpioSettings, set_setting, station_home
 from edge_app.service import panel
 from edge_app.service.run import Service
-from edge_app.station import Station
+from edge_app.station import LiveStation
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, papers, read_only
 
@@ -28,10 +28,10 @@ def pins(monkeypatch):
 @pytest.fixture
 def served(pins, caplog):
     caplog.set_level("INFO")
-    set_setting("service.port", 0)
+    set_setting(station_home(), "service.port", 0)
     for name, number in PINS.items():
-        set_setting(f"gpio.{name}", number)
-    station, service = Station("simulated"), Service()
+        set_setting(station_home(), f"gpio.{name}", number)
+    station, service = LiveStation(station_home(), "simulated"), Service()
     station.driver.place(SPRUCE)
     thread = threading.Thread(target=service.run, args=(station,))
     thread.start()

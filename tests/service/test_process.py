@@ -14,12 +14,12 @@ import cv2
 import httpx2
 import pytest
 
-from edge_app.config import set_setting
+from edge_app.config import set_setting, station_home
 from edge_app.imaging.load import encode_jpeg
-from edge_app.records.log import Log
+from edge_app.records.log import Log, records_folder
 from edge_app.records.verify import verify_log
 from edge_app.service.gate import load_token
-from edge_app.station import Station
+from edge_app.station import LiveStation
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, PINE, install, wood
 
@@ -42,13 +42,13 @@ class Supervised:
 
     def ask(self, method, path):
         url = re.search(r"listening on (\S+);", self.journal.read_text())[1]
-        headers = {"Authorization": f"Bearer {load_token().decode()}"}
+        headers = {"Authorization": f"Bearer {load_token(station_home()).decode()}"}
         return httpx2.request(method, url + path, headers=headers, timeout=60, trust_env=False)
 
 
 @contextmanager
 def supervised(tmp_path, camera):
-    set_setting("service.port", 0)
+    set_setting(station_home(), "service.port", 0)
     address, journal = f"endgrain-test-{os.getpid()}", tmp_path / "journal"
     variables = {"NOTIFY_SOCKET": f"@{address}", "WATCHDOG_USEC": f"{WATCHDOG_SECONDS}000000", "JOURNAL_STREAM": "0:0"}
     command = [sys.executable, "-c", "from edge_app.cli.main import main; main()", "serve", "--camera", camera]
@@ -75,9 +75,9 @@ def video(tmp_path):
 
 
 def test_from_no_bank_through_camera_loss_and_a_console_to_sigterm(tmp_path, home, video, practice_bank):
-    set_setting("camera.automatic", True)
-    set_setting("service.drop_folder", "drop")
-    with supervised(tmp_path, video) as service, Log() as log:
+    set_setting(home, "camera.automatic", True)
+    set_setting(home, "service.drop_folder", "drop")
+    with supervised(tmp_path, video) as service, Log(records_folder(home)) as log:
         service.hear("READY=1")
         assert service.ask("GET", "/health").status_code == 503
         assert service.ask("POST", "/captures").status_code == 409
@@ -96,7 +96,7 @@ def test_from_no_bank_through_camera_loss_and_a_console_to_sigterm(tmp_path, hom
         away.rename(video)
         service.hear("STATUS=Ready.")
 
-        with Station(str(video)) as console:
+        with LiveStation(home, str(video)) as console:
             service.hear("The console has the camera")
             wait_for(lambda: console.status().ready)
             assert console.capture().saved
@@ -113,7 +113,7 @@ def test_from_no_bank_through_camera_loss_and_a_console_to_sigterm(tmp_path, hom
     journal = service.journal.read_text()
     assert re.search(r"(?m)^<4>.*oak\.avi cannot be read", journal)
     assert re.search(r"(?m)^<6>specimen 1 \(scene\): .*Simulated", journal)
-    assert load_token().decode() not in journal
+    assert load_token(home).decode() not in journal
 
 
 def test_the_watchdog_starves_when_the_camera_hangs(tmp_path, video):

@@ -3,7 +3,8 @@ from functools import cache
 import pytest
 
 from edge_app import simulation
-from edge_app.station import Station
+from edge_app.config import station_home
+from edge_app.station import LiveStation
 from tests.station.making import OAK
 
 _draw_once = cache(simulation.draw)
@@ -13,7 +14,7 @@ _draw_once = cache(simulation.draw)
 def station(monkeypatch):
     """On the simulated microscope and the practice bank, with oak under the lens."""
     monkeypatch.setattr(simulation, "draw", _draw_once)
-    station = Station("simulated")
+    station = LiveStation(station_home(), "simulated")
     station.driver.place(OAK)
     with station:
         yield station

@@ -7,6 +7,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from edge_app import simulation
+from edge_app.config import station_home
 from edge_app.installed.banks import InstalledBanks
 from edge_app.installed.state import Installation
 from edge_app.records.entries import Consignment
@@ -30,7 +31,7 @@ def altered(bank, **changes):
 
 def install(bank):
     """As `InstalledBanks.install`, less the self-test."""
-    banks = InstalledBanks()
+    banks = InstalledBanks(station_home())
     installation = Installation(bank=bank.hash, installed=datetime.now(UTC), release=None)
     with banks.writing():
         banks.swap(replace(banks.state(), current=installation), bank)

@@ -4,10 +4,11 @@ import pytest
 
 from edge_app.bank.archive import practice_bank_path
 from edge_app.cameras.state import CameraFault
+from edge_app.config import station_home
 from edge_app.errors import Refusal
 from edge_app.imaging.load import encode_png
 from edge_app.installed.sync.status import Cause
-from edge_app.station import Station
+from edge_app.station import LiveStation
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, PINE, altered, install, wood
 from tests.sync.laboratory import with_other_answers
@@ -23,7 +24,7 @@ def picture(tmp_path):
 def test_it_starts_without_bank_or_camera_and_recovers(tmp_path, practice_bank):
     folder = tmp_path / "pictures"
     folder.mkdir()
-    with Station(str(folder)) as station:
+    with LiveStation(station_home(), str(folder)) as station:
         wait_for(lambda: "no pictures" in str(station.status().problems[0]))
         assert "No bank is installed" in str(station.status().problems[1])
         assert station.taxa.complete("Dalbergia nig") == ["Dalbergia nigra"]
@@ -60,12 +61,12 @@ def test_a_bank_that_will_not_load_leaves_the_last_one_working(station, home, pr
 
 def test_a_bank_that_no_longer_computes_as_it_did_judges_nothing(picture, practice_bank):
     install(with_other_answers(altered(practice_bank, simulated=False)))
-    with Station(picture) as station, pytest.raises(Refusal, match="fails its self-test"):
+    with LiveStation(station_home(), picture) as station, pytest.raises(Refusal, match="fails its self-test"):
         station.capture()
 
 
 def test_the_practice_bank_is_refused_with_a_real_camera():
-    station = Station("usb", practice_bank_path())
+    station = LiveStation(station_home(), "usb", practice_bank_path())
     with pytest.raises(Refusal, match="real camera"):
         station.capture()
     with pytest.raises(Refusal, match="real camera"):
@@ -82,11 +83,11 @@ def test_a_real_bank_is_refused_with_the_simulated_camera(station, practice_bank
 
 def test_practice_does_not_clear_a_real_failed_check(picture, practice_bank):
     install(altered(practice_bank, simulated=False))
-    with Station(picture) as real:
+    with LiveStation(station_home(), picture) as real:
         assert not real.check(PINE).passed
-    with Station(picture, practice_bank_path()) as practice:
+    with LiveStation(station_home(), picture, practice_bank_path()) as practice:
         assert practice.check(OAK).passed
-    with Station(picture) as real:
+    with LiveStation(station_home(), picture) as real:
         assert not real.status().setup_trusted
 
 

@@ -7,13 +7,13 @@ import pytest
 from msgspec.structs import replace
 
 from edge_app.bank.archive import practice_bank_path
-from edge_app.config import set_setting
+from edge_app.config import set_setting, station_home
 from edge_app.errors import Refusal
 from edge_app.imaging.load import encode_png
 from edge_app.imaging.prepare import turned
 from edge_app.recognition.finding import Claim
 from edge_app.simulation import FIELD_WIDTH_MM
-from edge_app.station import Station
+from edge_app.station import LiveStation
 from tests.station.making import OAK, wood
 
 
@@ -22,10 +22,10 @@ def showing(tmp_path):
     @contextmanager
     def station(*images):
         (folder := tmp_path / "lens").mkdir(exist_ok=True)
-        set_setting("camera.source", folder)
+        set_setting(station_home(), "camera.source", folder)
         for number, image in enumerate(images):
             (folder / f"{number}.png").write_bytes(encode_png(image))
-        with Station(bank=practice_bank_path()) as started:
+        with LiveStation(station_home(), bank=practice_bank_path()) as started:
             yield started
 
     return station

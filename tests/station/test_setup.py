@@ -5,40 +5,44 @@ from contextlib import closing
 import pytest
 
 from edge_app import simulation
-from edge_app.config import load_settings, set_setting
+from edge_app.config import load_settings, set_setting, station_home
 from edge_app.datasets import read_dataset
 from edge_app.errors import Refusal
 from edge_app.imaging.load import encode_png
-from edge_app.station import Station, status
+from edge_app.station import LiveStation, status
 from edge_app.station.collection import place_for
 from tests.station.making import OAK
 
 
 def test_a_calibration_is_stored_and_reaches_a_running_service(tmp_path):
     (tmp_path / "ruler.png").write_bytes(encode_png(simulation.draw_ruler(6.0)))
-    set_setting("camera.source", tmp_path / "ruler.png")
-    with Station(yields=True) as service, Station() as console:
+    set_setting(station_home(), "camera.source", tmp_path / "ruler.png")
+    with LiveStation(station_home(), yields=True) as service, LiveStation(station_home()) as console:
         width = console.measure_scale()
         console.set_scale(width)
         service.refresh()
-        assert service.status().field_width_mm == load_settings().camera.field_width_mm == pytest.approx(6, rel=0.02)
+        assert (
+            service.status().field_width_mm
+            == load_settings(station_home()).camera.field_width_mm
+            == pytest.approx(6, rel=0.02)
+        )
 
 
 @pytest.mark.parametrize("device", ["Dino-Lite", "usb:Dino-Lite"])
 def test_the_device_may_be_written_as_the_list_of_cameras_gives_it(device):
-    set_setting("camera.device", device)
-    with closing(Station()) as station:
+    set_setting(station_home(), "camera.device", device)
+    with closing(LiveStation(station_home())) as station:
         assert station.status().camera_name == "usb:Dino-Lite"
 
 
 def test_practice_neither_uses_nor_changes_the_real_scale(station):
-    set_setting("camera.field_width_mm", 9.0)
+    set_setting(station_home(), "camera.field_width_mm", 9.0)
     with pytest.raises(Refusal, match="No ruler"):
         station.measure_scale()
     station.driver.place_ruler()
     station.set_scale(station.measure_scale())
     assert station.status().field_width_mm == pytest.approx(simulation.FIELD_WIDTH_MM, rel=0.02)
-    assert load_settings().camera.field_width_mm == 9.0
+    assert load_settings(station_home()).camera.field_width_mm == 9.0
 
 
 def test_collected_references_read_as_a_data_set(station):
@@ -82,6 +86,6 @@ def test_a_hot_station_says_so(station, tmp_path, monkeypatch):
 
 def test_a_real_camera_without_a_backup_is_warned_of(tmp_path):
     for folder in (None, tmp_path):
-        set_setting("backup.folder", folder)
-        with closing(Station("usb")) as station:
+        set_setting(station_home(), "backup.folder", folder)
+        with closing(LiveStation(station_home(), "usb")) as station:
             assert any("no backup" in str(problem) for problem in station.status().problems) == (folder is None)

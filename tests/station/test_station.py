@@ -7,13 +7,14 @@ import pytest
 
 from edge_app import limits
 from edge_app.bank.archive import practice_bank_path
+from edge_app.config import station_home
 from edge_app.errors import Refusal, UsageError
 from edge_app.imaging.load import encode_png
 from edge_app.installed.store import BankStore
-from edge_app.recognition.finding import Capture, Claim
+from edge_app.recognition.finding import Claim
 from edge_app.records.entries import Decision
 from edge_app.records.verify import verify_log
-from edge_app.station import Station, recording
+from edge_app.station import LiveStation, recording
 from edge_app.taxonomy.declared import Declaration
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, PINE, papers, read_only, wood
@@ -40,14 +41,14 @@ def test_a_consignment_from_shift_to_summary(station):
     assert oak.finding.simulated and oak.finding.unsigned
     assert (pine.specimen.officer, pine.decision.seal) == ("A. Silva", "0042")
     assert np.array_equal(station.log.images.load(pine.captures[0].entry.image), wood(PINE))
-    assert BankStore().get(pine.finding.bank).manifest.simulated
+    assert BankStore(station_home()).get(pine.finding.bank).manifest.simulated
     assert not verify_log(station.log).faults
 
 
 def test_two_stations_share_the_open_consignment_and_the_shift(station):
     station.start_shift("A. Silva", "Gate 4")
     opened = station.open_consignment(papers(OAK))
-    with Station("simulated", yields=True) as other:
+    with LiveStation(station_home(), "simulated", yields=True) as other:
         assert other.status().consignment == opened
         assert not other.status().shift_due
         replacement = other.open_consignment(papers(PINE))
@@ -138,7 +139,7 @@ def test_a_failed_check_holds_across_a_restart_until_one_passes(station):
     failed = station.check(PINE)
     assert failed.saved and not failed.passed
     station.close()
-    with Station("simulated") as restarted:
+    with LiveStation(station_home(), "simulated") as restarted:
         restarted.driver.place(OAK)
         assert not restarted.status().setup_trusted
         inspection = restarted.capture()
@@ -201,7 +202,7 @@ def test_a_scene_fires_once_and_not_again_after_a_restart(station):
     station.capture()
     assert stays_quiet(station)
     station.close()
-    restarted = Station("simulated")
+    restarted = LiveStation(station_home(), "simulated")
     restarted.driver.place(OAK)
     with restarted:
         assert stays_quiet(restarted)
@@ -209,12 +210,12 @@ def test_a_scene_fires_once_and_not_again_after_a_restart(station):
         wait_for(restarted.new_scene)
 
 
-def test_files_are_recorded_outside_the_open_consignment(station):
+def test_files_are_recorded_outside_the_open_consignment(station, tmp_path):
     station.start_shift("A. Silva", "Gate 4")
     station.open_consignment(papers(OAK))
-    bank, captures = station.status().bank, [Capture(wood(PINE))]
-    finding = bank.recogniser.recognise(captures)
-    record = recording.record_files(bank.source, captures, ["pine \udce9.png"], Declaration(), finding, name="log 7")
+    (file := tmp_path / "pine \udce9.png").write_bytes(encode_png(wood(PINE)))
+    finding, entry = station.judge_files([file], Declaration(), "log 7", None, record=True)
+    record = station.log.record(entry)
     case = station.log.case(record.parent)
     assert (case.consignment, case.finding, case.specimen.entry.name) == (None, finding, "log 7")
     assert record.officer == "A. Silva"
@@ -223,7 +224,7 @@ def test_files_are_recorded_outside_the_open_consignment(station):
 def test_a_replay_is_not_captured_unasked_a_second_time_round(tmp_path):
     for species in (OAK, PINE):
         (tmp_path / f"{species}.png").write_bytes(encode_png(wood(species)))
-    with Station(str(tmp_path), practice_bank_path()) as station:
+    with LiveStation(station_home(), str(tmp_path), practice_bank_path()) as station:
         for _ in range(2):
             wait_for(station.new_scene)
             station.capture()

@@ -8,6 +8,7 @@ import typer
 
 from edge_app.cli import assembly
 from edge_app.cli import main as station
+from edge_app.config import station_home
 from edge_app.installed.sync.status import read_status
 from export.cli.commands import repo
 from tests.sync.laboratory import Laboratory, assert_in_use, edition
@@ -56,7 +57,7 @@ def refused(lab, first):
     def check(cause, words, **settings):
         status = lab.sync(**settings)
         assert (status.cause, words in str(status.message)) == (cause, True), str(status.message)
-        assert read_status() == status
+        assert read_status(station_home()) == status
         assert status.last_success < status.last_attempt
         assert_in_use(first)
 

@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta
 from msgspec.structs import replace
 
 from edge_app.bank.bank import NewParts
-from edge_app.config import SyncSettings
+from edge_app.config import SyncSettings, station_home
 from edge_app.installed.banks import bank_to_use
 from edge_app.installed.releases import part_target
-from edge_app.installed.sync.trust import read_root, trust
+from edge_app.installed.sync.trust import accept, fingerprint, read_root
 from edge_app.installed.sync.update import sync
 from export.repository import publishing, signing
 from export.repository.layout import Layout
@@ -77,11 +77,12 @@ class Laboratory:
         return self.layout.target(part_target(part), part.sha256)
 
     def be_trusted(self, home=None):
-        trust(read_root(self.layout.root_file), home)
+        root = self.layout.root_file
+        accept(home or station_home(), root, fingerprint(read_root(root)), replacing=True)
 
     def sync(self, home=None, **settings):
         self.requests.clear()
-        return sync(SyncSettings(**{"source": self.url, **settings}), home)
+        return sync(SyncSettings(**{"source": self.url, **settings}), home or station_home())
 
     @contextmanager
     def serving(self, tls=None):
@@ -126,7 +127,7 @@ def reply(handler, body=b"", status=200, **headers):
 
 
 def assert_in_use(bank, home=None):
-    in_use = bank_to_use(home=home)
+    in_use = bank_to_use(home or station_home())
     assert (in_use.bank.hash, in_use.unsigned) == (bank.hash, False)
     for part in in_use.bank.manifest.parts():
         in_use.bank.read(part)

@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from edge_app.bank.archive import write_bank
-from edge_app.config import load_settings
-from edge_app.errors import BankError
+from edge_app.config import load_settings, station_home
+from edge_app.errors import Refusal
 from edge_app.installed.banks import bank_to_use
 from edge_app.installed.sync.trust import fingerprint, read_root, trusted_root
 from tests.bank.making import members, write_zip
@@ -20,7 +20,7 @@ def test_from_a_bank_file_to_a_synced_station_and_back_by_withdrawal(run, first,
     shown = re.search("Fingerprint: (.*)", run("endgrain-lab repo init repo"))[1]
     run("endgrain-lab repo publish repo first.bank")
     assert shown in run("endgrain sync repo --trust repo/root.json")
-    assert load_settings().sync.source == str(tmp_path / "repo")
+    assert load_settings(station_home()).sync.source == str(tmp_path / "repo")
     run("endgrain-lab repo rotate-key repo root timestamp")
     run("endgrain-lab repo publish repo second.bank --note 'More oak'")
     assert "Installed second" in run("endgrain sync")
@@ -38,8 +38,8 @@ def test_with_no_source_the_timer_has_nothing_to_fail_at(run, home):
 
 
 def test_with_no_bank_the_error_says_what_to_do(home):
-    with pytest.raises(BankError, match=r"endgrain sync.*--bank.*endgrain demo"):
-        bank_to_use()
+    with pytest.raises(Refusal, match=r"endgrain sync.*--bank.*endgrain demo"):
+        bank_to_use(home)
     assert not home.exists()
 
 
@@ -52,7 +52,7 @@ def test_a_failed_sync_exits_1_and_shows_in_the_banks_status(run, lab):
 def test_a_usb_stick_does_not_replace_the_saved_source(run, lab):
     run(f"endgrain sync {lab.url} --save")
     run(f"endgrain sync {lab.folder}")
-    assert load_settings().sync.source == lab.url
+    assert load_settings(station_home()).sync.source == lab.url
 
 
 def test_the_fingerprint_is_checked_however_the_file_was_saved_or_it_was_typed(run, tmp_path):
@@ -60,16 +60,16 @@ def test_the_fingerprint_is_checked_however_the_file_was_saved_or_it_was_typed(r
     copy = tmp_path / "copy.json"
     copy.write_bytes(b"\xef\xbb\xbf" + lab.layout.root_file.read_bytes().replace(b",", b",\r\n"))
     assert "not the fingerprint" in run(f"endgrain sync --trust {copy} --fingerprint 1234", status=1)
-    assert trusted_root() is None
+    assert trusted_root(station_home()) is None
     typed = fingerprint(read_root(lab.layout.root_file)).upper().replace("-", " ")
     run(f"endgrain sync --trust {copy} --fingerprint '{typed}'")
-    assert trusted_root() == read_root(lab.layout.root_file)
+    assert trusted_root(station_home()) == read_root(lab.layout.root_file)
 
 
 @pytest.mark.parametrize("name", ["served/metadata/timestamp.json", "home/sync/status.json", "keys", "absent"])
 def test_only_a_root_file_can_be_trusted(run, lab, tmp_path, name):
     assert "root file" in run(f"endgrain sync --trust {tmp_path / name} --replace-trust", status=1)
-    assert trusted_root() == read_root(lab.layout.root_file)
+    assert trusted_root(station_home()) == read_root(lab.layout.root_file)
 
 
 def test_trust_moves_to_another_laboratory_only_when_told(run, lab, first, second, tmp_path):
@@ -88,7 +88,11 @@ def test_an_unsigned_file_needs_the_flag_is_marked_and_can_be_rolled_back(run, l
     assert_in_use(first)
     run(f"endgrain bank install {file} --unsigned")
     lab.sync()
-    assert (bank_to_use().bank.hash, bank_to_use().unsigned, bank_to_use(file).unsigned) == (second.hash, True, True)
+    assert (
+        bank_to_use(station_home()).bank.hash,
+        bank_to_use(station_home()).unsigned,
+        bank_to_use(station_home(), file).unsigned,
+    ) == (second.hash, True, True)
     run("endgrain bank rollback")
     assert_in_use(first)
     assert "no earlier bank" in run("endgrain bank rollback", status=1)
@@ -115,7 +119,7 @@ def test_a_bad_archive_is_refused_and_leaves_the_old_bank(run, lab, first, secon
     assert not list(tmp_path.rglob("escaped"))
 
 
-@pytest.mark.parametrize(("content", "words"), [('{"version": 2}', "newer endgrain"), ("{", "damaged")])
+@pytest.mark.parametrize(("content", "words"), [('{"version": 2}', "upgrade endgrain"), ("{", "damaged")])
 def test_a_state_file_that_cannot_be_read_is_named_and_left_alone(run, lab, home, content, words):
     (home / "banks/state.json").write_text(content)
     assert words in run(f"endgrain sync {lab.url}", status=1)
@@ -123,7 +127,8 @@ def test_a_state_file_that_cannot_be_read_is_named_and_left_alone(run, lab, home
 
 
 def test_opening_the_installed_bank_imports_nothing_heavy(lab):
-    program = "import sys; from edge_app.installed.banks import bank_to_use; bank_to_use(); print(*sys.modules)"
+    program = "import sys; from edge_app.installed.banks import bank_to_use; from edge_app.config import station_home; "
+    program += "bank_to_use(station_home()); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert not {"tuf", "filelock", "urllib3", "numpy"} & set(loaded)
 

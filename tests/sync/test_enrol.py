@@ -5,14 +5,14 @@ import pytest
 from msgspec.structs import replace
 
 from edge_app.bank.archive import open_bank, write_bank
-from edge_app.datasets import read_dataset
-from edge_app.enrolment import local as enlarging
+from edge_app.config import station_home
+from edge_app.enrolment.features import Extraction
 from edge_app.imaging.load import encode_png
-from edge_app.installed import enrolments as local
 from edge_app.installed.banks import InstalledBanks, bank_to_use
 from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
 from edge_app.simulation import STRANGERS, draw, write_sample
+from tests.enrolment.enrolling import enrol
 from tests.sync.laboratory import assert_in_use, edition, with_other_answers
 
 NEW = STRANGERS[0]
@@ -36,12 +36,12 @@ def images(dataset):
 
 
 def local_species(bank=None):
-    return {each.label: each for each in (bank or bank_to_use().bank).manifest.species if each.local}
+    return {each.label: each for each in (bank or bank_to_use(station_home()).bank).manifest.species if each.local}
 
 
 def test_an_enrolled_species_is_recognised_and_marked_local_until_undone(run, lab, first, dataset):
     assert f"{NEW}: images 2, specimens 2 (new)" in run(f"endgrain enrol {dataset} --by 'Badge 412'")
-    in_use = bank_to_use()
+    in_use = bank_to_use(station_home())
     finding = Recogniser(in_use.bank).recognise([Capture(draw(NEW, tree=9, spot=0))])
     assert (finding.candidates[0].label, finding.local) == (NEW, True)
     assert (in_use.unsigned, in_use.installation.bank) == (False, first.hash)
@@ -50,33 +50,33 @@ def test_an_enrolled_species_is_recognised_and_marked_local_until_undone(run, la
     assert_in_use(first)
     assert "[undone]" in run("endgrain enrol --list")
     assert "no enrolment 1" in run("endgrain enrol --undo 1", status=1)
-    assert local_species(InstalledBanks().get(finding.bank))
+    assert local_species(InstalledBanks(station_home()).get(finding.bank))
 
 
 def test_enrolments_follow_updates_and_rollbacks_from_their_kept_images(lab, first, dataset):
-    local.enrol(read_dataset(dataset).references[:1], "someone")
-    enrolled = bank_to_use().bank
+    enrol(dataset, most=1)
+    enrolled = bank_to_use(station_home()).bank
     shutil.rmtree(dataset)
     lab.publish(edition(first, "another model", model=replace(first.manifest.model, seed=99)))
     assert lab.sync().cause is None
-    assert bank_to_use().bank.manifest.name == "another model"
+    assert bank_to_use(station_home()).bank.manifest.name == "another model"
     assert local_species()[NEW].vectors != local_species(enrolled)[NEW].vectors
-    InstalledBanks().rollback()
+    InstalledBanks(station_home()).rollback()
     assert_in_use(enrolled)
 
 
 def test_a_growing_collection_can_be_enrolled_again_and_undone_step_by_step(run, lab, dataset, images):
-    local.enrol(read_dataset(dataset).references[:1], "someone")
-    once = bank_to_use().bank
+    enrol(dataset, most=1)
+    once = bank_to_use(station_home()).bank
     assert "images 2, specimens 2 (was 1" in run(f"endgrain enrol {dataset}")
-    assert [len(each.images) for each in InstalledBanks().state().enrolments] == [1, 1]
+    assert [len(each.images) for each in InstalledBanks(station_home()).state().enrolments] == [1, 1]
     assert "already has" in run(f"endgrain enrol --species '{NEW.upper()}' '{images[0]}'", status=1)
     run("endgrain enrol --undo 2")
     assert_in_use(once)
 
 
 def test_an_enrolment_that_the_new_bank_cannot_take_is_reported_and_holds_nothing_back(run, lab, first, dataset):
-    local.enrol(read_dataset(dataset).references[:1], "someone")
+    enrol(dataset, most=1)
     lab.publish(wider := edition(first, "wider", setup=replace(first.manifest.setup, field_width_mm=50.0)))
     assert "Local enrolment 1 is left out of this bank: the pictures show" in run(f"endgrain sync {lab.url}")
     assert_in_use(wider)
@@ -117,7 +117,7 @@ def test_a_data_set_of_another_kind_stays_out(run, first, dataset, tmp_path, sim
 
 
 def test_what_was_enrolled_in_practice_does_not_follow_into_a_real_bank(run, lab, first, dataset):
-    local.enrol(read_dataset(dataset).references[:1], "someone")
+    enrol(dataset, most=1)
     lab.publish(real := edition(first, "real", simulated=False))
     assert "left out of this bank: these images are of simulated wood" in run(f"endgrain sync {lab.url}")
     assert_in_use(real)
@@ -133,20 +133,20 @@ def test_a_stray_picture_is_named_and_neither_enrolled_nor_kept(run, lab, datase
     stray = images[0].with_name("label.png")
     stray.write_bytes(encode_png(np.random.default_rng(0).integers(40, 220, (480, 640, 3), np.uint8)))
     assert f"Left out: {stray}" in run(f"endgrain enrol {dataset}", status=1)
-    assert local_species()[NEW].images == len(InstalledBanks().state().enrolments[0].images) == 2
+    assert local_species()[NEW].images == len(InstalledBanks(station_home()).state().enrolments[0].images) == 2
 
 
 def test_an_update_with_the_same_model_describes_no_image_again(lab, first, second, dataset, monkeypatch):
-    local.enrol(read_dataset(dataset).references, "someone")
+    enrol(dataset)
     enrolled = local_species()
     lab.publish(second)
     with monkeypatch.context() as patch:
-        patch.delattr(enlarging, "extract_reference")
+        patch.delattr(Extraction, "extractor")
         assert lab.sync().cause is None
-    assert (bank_to_use().installation.bank, local_species()) == (second.hash, enrolled)
-    for kept in (InstalledBanks().folder / "described").iterdir():
+    assert (bank_to_use(station_home()).installation.bank, local_species()) == (second.hash, enrolled)
+    for kept in (InstalledBanks(station_home()).folder / "described").iterdir():
         kept.write_bytes(b"damaged")
-    InstalledBanks().rollback()
+    InstalledBanks(station_home()).rollback()
     assert local_species() == enrolled
 
 

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from filelock import FileLock
 
+from edge_app.config import station_home
 from edge_app.errors import BankError
 from edge_app.installed.banks import InstalledBanks, bank_to_use
 from edge_app.installed.sync.status import read_status
@@ -21,17 +22,17 @@ def test_a_new_station_installs_the_newest_release_and_knows_where_it_came_from(
 
 
 def test_an_unchanged_bank_costs_only_metadata(lab):
-    stamp = InstalledBanks().stamp()
+    stamp = InstalledBanks(station_home()).stamp()
     assert "Up to date" in str(lab.sync().message)
     assert lab.requests == ["/metadata/2.root.json", "/metadata/timestamp.json"]
     lab.refresh()
     assert "Up to date" in str(lab.sync().message)
     assert not any("targets" in path for path in lab.requests)
-    assert InstalledBanks().stamp() == stamp
+    assert InstalledBanks(station_home()).stamp() == stamp
 
 
 def test_an_update_downloads_only_what_changed_and_keeps_the_old_bank(lab, first, second):
-    banks, running = InstalledBanks(), bank_to_use().bank
+    banks, running = InstalledBanks(station_home()), bank_to_use(station_home()).bank
     stamp = banks.stamp()
     lab.publish(second)
     lab.sync()
@@ -71,14 +72,14 @@ def test_a_station_follows_key_rotations(lab, second, rotations):
 def test_a_rollback_holds_until_a_newer_release(lab, first, second):
     lab.publish(second)
     lab.sync()
-    InstalledBanks().rollback()
+    InstalledBanks(station_home()).rollback()
     lab.refresh()
     assert "waits for a newer one" in str(lab.sync().message)
     assert_in_use(first)
     lab.publish(third := edition(first, "third"))
     lab.sync()
     assert_in_use(third)
-    InstalledBanks().rollback()
+    InstalledBanks(station_home()).rollback()
     assert_in_use(first)
 
 
@@ -92,14 +93,14 @@ def test_a_withdrawal_reaches_the_station_and_cannot_be_rolled_back(lab, first, 
     lab.sync(channel="trial")
     for target in (None, second.hash[:8]):
         with pytest.raises(BankError, match="withdrawn"):
-            InstalledBanks().rollback(target)
+            InstalledBanks(station_home()).rollback(target)
     with pytest.raises(BankError, match="withdrawn"):
-        InstalledBanks().install(second)
+        InstalledBanks(station_home()).install(second)
 
 
 def test_an_unsigned_copy_of_the_release_becomes_signed_at_the_next_sync(lab, first):
-    InstalledBanks().install(first)
-    assert bank_to_use().unsigned
+    InstalledBanks(station_home()).install(first)
+    assert bank_to_use(station_home()).unsigned
     lab.sync()
     assert_in_use(first)
 
@@ -119,10 +120,10 @@ def test_cached_metadata_emptied_by_a_power_cut_is_fetched_again(lab, home):
 
 
 def test_a_second_sync_steps_aside(lab, home):
-    before = read_status()
+    before = read_status(home)
     with FileLock(home / "sync/lock"):
         assert "already running" in str(lab.sync().message)
-    assert (lab.requests, read_status()) == ([], before)
+    assert (lab.requests, read_status(home)) == ([], before)
 
 
 def test_a_moved_repository_is_followed(lab):

@@ -24,6 +24,7 @@ case "$name $*" in
 "getent "*) [ "$2" != nobody-here ] ;;
 "python3 -m venv "*) for last; do :; done; mkdir -p "$last/bin" && ln -sf "$0" "$last/bin/python" ;;
 "python -m pip "*) for last; do :; done; cp "$last/constraints.txt" "${0%/*}"; exit "${FAKE_PIP_STATUS:-0}" ;;
+"python -I -m edge_app.doctor") exit "${FAKE_IDENTIFY_STATUS:-0}" ;;
 esac
 """
 
@@ -109,13 +110,29 @@ def test_an_upgrade_keeps_only_the_version_before(machine):
     assert set(versions[0].parent.iterdir()) == set(versions[1:])
 
 
-def test_a_failed_upgrade_leaves_the_station_as_it_was(machine):
+@pytest.mark.parametrize("failing", ["FAKE_PIP_STATUS", "FAKE_IDENTIFY_STATUS"])
+def test_a_failed_upgrade_leaves_the_station_as_it_was(machine, failing):
     machine.run()
     before = machine.files()
     machine.change_source()
-    assert "could not be installed" in machine.run(FAKE_PIP_STATUS="1").stderr
+    assert "could not be installed" in machine.run(**{failing: "1"}).stderr
     assert machine.files() == before
     assert len(machine.calls("systemctl restart")) == 1
+
+
+def test_it_ends_by_identifying_a_board_even_with_nothing_to_build(machine):
+    machine.run()
+    assert machine.calls("")[-1] == "python -I -m edge_app.doctor"
+    assert "cannot identify wood" in machine.run(FAKE_IDENTIFY_STATUS="1").stderr
+
+
+@pytest.mark.parametrize("resampling", [{}, {"OPENCV_IPP": "disabled"}], ids=["Intel's", "OpenCV's own"])
+def test_that_identification_is_real_and_leaves_nothing(home, resampling):
+    command = [sys.executable, "-I", "-m", "edge_app.doctor"]
+    done = subprocess.run(command, env=os.environ | resampling, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "Identified: Acer saccharum" in done.stdout
+    assert not home.exists()
 
 
 def test_uninstalling_keeps_the_records_and_nothing_else(machine):

@@ -3,17 +3,11 @@ from functools import cache
 import pytest
 
 from edge_app import simulation
-from edge_app.locale import set_language
-from edge_app.station import Station
+from edge_app.config import station_home
+from edge_app.station import LiveStation
 from edge_app.tui import scanner
 
 _draw_once = cache(simulation.draw)
-
-
-@pytest.fixture(autouse=True)
-def english():
-    yield
-    set_language("en")
 
 
 @pytest.fixture
@@ -27,5 +21,5 @@ def brisk(monkeypatch):
 @pytest.fixture
 def station(brisk):
     """On the simulated microscope and the practice bank."""
-    with Station("simulated") as station:
+    with LiveStation(station_home(), "simulated") as station:
         yield station

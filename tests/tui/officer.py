@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 
 from textual.events import Key
 
+from edge_app.locale import Language
 from edge_app.tui.app import ConsoleApp
 from edge_app.tui.launch import stage_for
 from edge_app.tui.terminal import Terminal
@@ -88,8 +89,8 @@ class Officer:
 
 
 @asynccontextmanager
-async def console(station, *, size=(80, 24), terminal=None, stage=None):
-    app = ConsoleApp(station, terminal or Terminal(), stage or stage_for(station))
+async def console(station, *, size=(80, 24), terminal=None, stage=None, language="en"):
+    app = ConsoleApp(station, terminal or Terminal(), stage or stage_for(station), Language(language))
     async with app.run_test(size=size) as pilot:
         officer = Officer(pilot)
         await officer.settle()

@@ -16,7 +16,7 @@ def test_without_a_terminal_it_prints_the_findings_and_keeps_nothing(home, tmp_p
     assert "simulated" in caution
     assert honest.count("NO ACTION · Matches the papers") == 2
     assert "Board 1 · NO ACTION" in false
-    assert "Board 2 · REFER · Does not match the papers\n    Identified: Swietenia macrophylla" in false
+    assert "Board 2 · REFER · Does not match the papers · Identified: Swietenia macrophylla" in false
     assert "REFER" in unknown
     assert "Unknown wood" in unknown
     assert not home.exists()

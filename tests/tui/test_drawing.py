@@ -6,10 +6,10 @@ from msgspec.structs import replace
 from textual.events import Paste
 from textual_image.widget import SixelImage, TGPImage
 
-from edge_app.locale import LANGUAGES, _, set_language
+from edge_app.locale import LANGUAGES, Language
 from edge_app.records.entries import Consignment, Decision
 from edge_app.taxonomy.declared import Declaration
-from edge_app.tui import words
+from edge_app.tui.look import CHECK_SIGNALS, SIGNALS, WHICH_BOARD
 from edge_app.tui.terminal import Colours, Terminal
 from edge_app.tui.widgets.lettering import lettering
 from edge_app.tui.widgets.picture import draw
@@ -70,8 +70,8 @@ async def test_true_graphics_are_used_where_the_terminal_has_them(station, graph
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_signal_is_large_at_80_columns(language):
-    set_language(language)
-    for signal in (*words.ADVICE.values(), *words.CHECK.values(), words.WHICH_BOARD):
+    _ = Language(language)
+    for signal in (*SIGNALS.values(), *CHECK_SIGNALS.values(), WHICH_BOARD):
         assert len(lettering(_(signal.words), 78, tall=False, half_blocks=True)) == 3, _(signal.words)
 
 

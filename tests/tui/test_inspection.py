@@ -2,9 +2,10 @@
 
 import threading
 
+from edge_app.config import station_home
 from edge_app.recognition.finding import Advice, Claim
 from edge_app.records.entries import Consignment, Decision, Shift
-from edge_app.station import Station
+from edge_app.station import LiveStation
 from edge_app.taxonomy.declared import Declaration
 from edge_app.tui.stage import Stage
 from tests.station.making import papers, read_only
@@ -103,11 +104,11 @@ async def test_a_scan_outside_a_field_does_nothing(station):
 
 
 async def test_the_open_consignment_is_resumed_with_its_count(brisk):
-    with Station("simulated") as station:
+    with LiveStation(station_home(), "simulated") as station:
         station.start_shift("Ana Silva", "Gate 4")
         station.open_consignment(papers(OAK))
         station.capture()
-    with Station("simulated") as station:
+    with LiveStation(station_home(), "simulated") as station:
         async with console(station) as officer:
             await officer.sees("Resumed the consignment opened", "BL 17", OAK)
             await officer.inspect(OAK)

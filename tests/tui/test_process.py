@@ -13,8 +13,9 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
+from edge_app.config import station_home
 from edge_app.errors import UsageError
-from edge_app.station import Station
+from edge_app.station import LiveStation
 from edge_app.tui.launch import open_console
 
 WHERE_IS_THE_CURSOR = b"\x1b[6n"
@@ -54,7 +55,7 @@ def test_a_dropped_link_ends_the_console_and_frees_the_camera():
         read_until(terminal, b"Set up this station")
         terminal.close()
         assert process.wait(60) == 128 + signal.SIGHUP
-    with Station("simulated") as station:
+    with LiveStation(station_home(), "simulated") as station:
         assert station.capture().saved
 
 
@@ -84,5 +85,5 @@ def test_it_runs_on_a_serial_line_and_restores_the_terminal_when_told_to_stop():
 
 def test_without_a_terminal_the_console_says_what_to_use(home):
     with pytest.raises(UsageError, match="endgrain identify"):
-        open_console(camera="simulated")
+        open_console(home, camera="simulated")
     assert not home.exists()

@@ -1,15 +1,19 @@
 """Setting a station up, and the screens behind the menu."""
 
+import shutil
+
+import numpy as np
 import pytest
 
 from edge_app import simulation
 from edge_app.bank.archive import practice_bank_path
-from edge_app.config import load_settings, set_setting
+from edge_app.config import load_settings, set_setting, station_home
 from edge_app.datasets import read_dataset
 from edge_app.imaging.load import encode_png
 from edge_app.installed.sync.trust import fingerprint, read_root, trusted_root
 from edge_app.recognition.finding import Claim
-from edge_app.station import Station
+from edge_app.station import LiveStation
+from tests.cli.running import endgrain
 from tests.station.making import install, papers, wood
 from tests.sync.laboratory import Laboratory
 from tests.tui.officer import MAHOGANY, OAK, PINE, at_work, console
@@ -26,8 +30,8 @@ async def test_the_first_run_leads_through_bank_scale_surface_and_shift(brisk, t
     laboratory = Laboratory(tmp_path).create()
     laboratory.publish(practice_bank)
     (pictures / "ruler.png").write_bytes(encode_png(simulation.draw_ruler()))
-    set_setting("camera.source", pictures)
-    with Station() as station:
+    set_setting(station_home(), "camera.source", pictures)
+    with LiveStation(station_home()) as station:
         async with console(station) as officer:
             await officer.sees("Set up this station", "NO BANK", "endgrain demo", "No bank yet.")
             await officer.press("enter", "escape", "enter")
@@ -36,7 +40,7 @@ async def test_the_first_run_leads_through_bank_scale_surface_and_shift(brisk, t
             await officer.press("enter")
             await officer.sees(fingerprint(read_root(laboratory.layout.root_file)))
             await officer.press("enter", "escape")
-            assert trusted_root() is None
+            assert trusted_root(station_home()) is None
             await officer.press("f2")
             await officer.sees("Compare every character")
             await officer.press("y")
@@ -47,7 +51,9 @@ async def test_the_first_run_leads_through_bank_scale_surface_and_shift(brisk, t
             await officer.press("space")
             await officer.sees("count the millimetres")
             await officer.press("enter", "enter")
-            assert load_settings().camera.field_width_mm == pytest.approx(simulation.FIELD_WIDTH_MM, rel=0.02)
+            assert load_settings(station_home()).camera.field_width_mm == pytest.approx(
+                simulation.FIELD_WIDTH_MM, rel=0.02
+            )
             await officer.sees("End grain", "sharp blade", "Dry")
             await officer.press("enter", "enter")
             await officer.sees("Start of shift")
@@ -60,7 +66,7 @@ async def test_the_first_run_leads_through_bank_scale_surface_and_shift(brisk, t
 
 
 async def test_without_a_camera_it_says_so_and_recovers(brisk, pictures):
-    with Station(str(pictures), practice_bank_path()) as station:
+    with LiveStation(station_home(), str(pictures), practice_bank_path()) as station:
         async with at_work(station) as officer:
             await officer.sees("NO CAMERA", "There are no pictures in")
             await officer.press("space")
@@ -150,4 +156,39 @@ async def test_the_language_changes_at_once_and_is_remembered(station):
         await officer.press("m", "l", "escape")
         await officer.inspect(OAK, label="Siguiente pieza")
         await officer.sees("frondosa", "Descriptores", "La madera coincide")
-    assert load_settings().station.language == "es"
+    assert load_settings(station_home()).station.language == "es"
+
+
+async def test_the_console_leaves_out_of_an_enrolment_what_the_command_line_does(home, practice_bank, pictures, brisk):
+    install(practice_bank)
+    squares = 40 + 170 * ((np.indices((480, 640)) // 12).sum(axis=0) % 2)
+    for number, picture in enumerate([wood(PINE, 7), np.dstack([squares.astype(np.uint8)] * 3)]):
+        (pictures / f"{number}.png").write_bytes(encode_png(picture))
+    with LiveStation(home, "simulated") as station:
+        async with at_work(station) as officer:
+            await officer.press("m", "7")
+            await officer.fill(PINE, "T2")
+            await officer.press("enter", "space")
+            await officer.sees("Pictures of this tree: 1")
+            tree = home / "practice-references" / PINE / "T2"
+            for picture in ("0.png", "1.png"):
+                shutil.copy(pictures / picture, tree)
+            await officer.press("e")
+            await officer.fill("Dr Lima")
+            await officer.press("enter")
+            await officer.sees("endgrain enrol --undo 1", "Pictures left out, as they cannot be references: 1.")
+        from_console = station.installed.state()
+    endgrain("enrol", "--undo", 1)
+    assert "1.png is unlike the bank's pictures" in endgrain("enrol", home / "practice-references", status=1).err
+    from_command_line = station.installed.state()
+    assert len(from_console.enrolments[0].images) == 2
+    assert from_console.active == from_command_line.active
+
+
+async def test_a_source_that_cannot_work_is_refused_as_on_the_command_line(station, home):
+    async with at_work(station) as officer:
+        await officer.press("m", "5", "b")
+        await officer.fill("ftp://banks.example.org")
+        await officer.press("f2")
+        await officer.sees("an address that starts with http://")
+    assert load_settings(home).sync.source is None

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from edge_app.errors import UsageError
-from edge_app.locale import DOMAIN, FOLDER, _, set_language
+from edge_app.locale import DOMAIN, FOLDER, Language
 from edge_app.locale.update import TRANSLATED, read_catalogue, sentences
 from edge_app.text import Message
 
@@ -34,10 +34,9 @@ def test_every_sentence_is_translated_and_compiled(language, english):
 
 
 def test_a_stored_sentence_that_this_version_lacks_stays_in_english():
-    set_language("fr")
-    assert _(Message("An older {thing}.", {"thing": "{wording}\x1b"})) == "An older {wording}\ufffd."
+    assert Language("fr")(Message("An older {thing}.", {"thing": "{wording}\x1b"})) == "An older {wording}\ufffd."
 
 
 def test_an_unknown_language_names_the_known():
     with pytest.raises(UsageError, match="en, es, pt, fr"):
-        set_language("de")
+        Language("de")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from edge_app.config import station_home
 from edge_app.errors import BankError, UsageError
 from edge_app.text import say
 
@@ -20,7 +21,7 @@ def list_banks() -> None:
     from edge_app.installed.banks import InstalledBanks
     from edge_app.presentation.banks import origin
 
-    banks = InstalledBanks()
+    banks = InstalledBanks(station_home())
     state = banks.state()
     for each in reversed(state.history):
         try:
@@ -44,17 +45,18 @@ def info(
     species: Annotated[bool, typer.Option("--species", help="List its species too.")] = False,
 ) -> None:
     """Describe a bank: what it knows, how well, where it came from, its age and the last sync."""
-    from edge_app.installed.banks import InstalledBanks, bank_to_use
+    from edge_app.bank.archive import open_bank
+    from edge_app.installed.banks import InstalledBanks
     from edge_app.installed.sync.status import read_status
     from edge_app.presentation import banks as bank_text
 
-    banks = InstalledBanks()
+    banks = InstalledBanks(station_home())
     if bank and (Path(bank).exists() or not bank.isalnum()):
-        shown = bank_to_use(Path(bank)).bank
+        shown = open_bank(Path(bank))
         facts = [*bank_text.bank_facts(shown), ("From", "a file, unsigned")]
     else:
         state = banks.state()
-        shown = banks.get(banks.complete(bank)) if bank else bank_to_use().bank
+        shown = banks.get(banks.complete(bank)) if bank else banks.require().bank
         facts = list(bank_text.bank_facts(shown))
         in_use = shown.hash == state.active
         for installation in state.history:
@@ -62,7 +64,7 @@ def info(
                 facts += bank_text.installation_facts(installation, state)
         if in_use:
             facts += [("Enrolled", bank_text.enrolment_line(each)) for each in state.enrolments if not each.undone]
-            facts += bank_text.sync_facts(read_status())
+            facts += bank_text.sync_facts(read_status(station_home()))
     for title, text in facts:
         say(f"{title + ':':<11}{text}")
     for each in shown.manifest.species if species else ():
@@ -86,7 +88,7 @@ def install(
             "a bank file carries no signature. Get a signed bank with `endgrain sync`, "
             "or add --unsigned to install this one and have its findings marked"
         )
-    _show_swap(InstalledBanks().install(bank))
+    _show_swap(InstalledBanks(station_home()).install(bank))
 
 
 @app.command()
@@ -96,7 +98,7 @@ def rollback(
     """Return to an earlier bank, until the laboratory publishes a newer release."""
     from edge_app.installed.banks import InstalledBanks
 
-    _show_swap(InstalledBanks().rollback(bank))
+    _show_swap(InstalledBanks(station_home()).rollback(bank))
 
 
 def _show_swap(state: "State") -> None:

@@ -16,11 +16,12 @@ def doctor(
     bank: Annotated[Path | None, typer.Option(help="A bank file to check in place of the installed bank.")] = None,
 ) -> None:
     """Check camera, bank, storage, clock and permissions, and time a finding. Exits with 1 if a check fails."""
+    from edge_app.config import station_home
     from edge_app.doctor.examine import examine
     from edge_app.doctor.result import Grade
 
     failures = 0
-    for subject, result in examine(camera, bank):
+    for subject, result in examine(station_home(), camera, bank):
         say(f"{result.grade:<5} {subject:<12} {result.found}")
         if result.fix:
             say(f"{'':<5} {'':<12} Fix: {result.fix}")

@@ -30,75 +30,62 @@ def enrol(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write a bank file; the station is untouched.")
     ] = None,
-    new_name: Annotated[bool, typer.Option("--new-name", help="Accept a name that looks like a slip.")] = False,
+    new_name: Annotated[bool, typer.Option("--new-name", help="Accept a name that looks like a typo.")] = False,
     list_all: Annotated[bool, typer.Option("--list", help="List this station's enrolments.")] = False,
     undo: Annotated[int | None, typer.Option(metavar="NUMBER", help="Take this enrolment out again.")] = None,
 ) -> None:
     """Add reference images to the bank. They survive updates, and findings that rest on them say so."""
-    from edge_app.installed.banks import InstalledBanks, bank_to_use
-    from edge_app.presentation.banks import enrolment_line
-
     if [bool(paths), list_all, undo is not None].count(True) != 1:
         raise UsageError("give one of: a data set, --species NAME with image files, --list, or --undo NUMBER")
     if not paths and (bank or output or species or specimen):
         raise UsageError("--list and --undo act on this station's enrolments, and take no other option")
     if bank and not output:
         raise UsageError("--bank needs -o FILE, where the enlarged bank will be written")
-    if list_all:
-        say("\n".join(map(enrolment_line, InstalledBanks().state().enrolments)) or "Nothing has been enrolled here.")
-        return
 
     from edge_app.bank.archive import write_bank
-    from edge_app.installed import enrolments as local
-    from edge_app.recognition.selftest import self_test
+    from edge_app.config import station_home
+    from edge_app.presentation.banks import enrolment_line, species_changes
+    from edge_app.station import Station
 
-    if not paths:
-        say(enrolment_line(local.undo(undo)))
-        return
-    base = bank_to_use(bank).bank
-    self_test(base)
-    dataset = _dataset(paths, species, specimen)
-    for note in dataset.notes:
-        warn(f"Note: {note}")
-    if dataset.tables:
-        warn(f"Note: {', '.join(dataset.tables)} left unread: names and listings come from the laboratory's bank")
     left_out: list[str] = []
 
     def leave_out(cause: str) -> None:
         left_out.append(cause)
         warn(f"Left out: {cause}")
 
-    taken = dataset if species is None else None
-    if output:
-        enlarged, _ = local.with_local(base, dataset.references, taken, new_name, leave_out)
-        write_bank(enlarged, output)
-        say(f"Wrote {output}.")
-    else:
-        enrolment = local.enrol(
-            dataset.references, by or getpass.getuser(), taken=taken, new_names=new_name, leave_out=leave_out
-        )
-        enlarged = bank_to_use().bank
-        say(f"Enrolled. To take it out again: endgrain enrol --undo {enrolment.number}")
-    before = {each.label: each for each in base.manifest.species}
-    for each in enlarged.manifest.species:
-        if each != before.get(each.label):
-            change = f"was {before[each.label].images} images" if each.label in before else "new"
-            say(f"  {each.label}: images {each.images}, specimens {each.specimens} ({change})")
+    with Station(station_home(), bank) as station:
+        if not paths:
+            shown = station.installed.state().enrolments if undo is None else [station.undo_enrolment(undo)]
+            say("\n".join(map(enrolment_line, shown)) or "Nothing has been enrolled here.")
+            return
+        base = station.bank.bank
+        dataset = _dataset(paths, species, specimen, simulated=base.manifest.simulated)
+        if output:
+            write_bank(enlarged := station.enlarged_bank(dataset, leave_out, new_names=new_name), output)
+            say(f"Wrote {output}.")
+        else:
+            enrolment = station.enrol(dataset, by or getpass.getuser(), leave_out, new_names=new_name)
+            enlarged = station.installed.require().bank
+            say(f"Enrolled. To take it out again: endgrain enrol --undo {enrolment.number}")
+    say("\n".join(species_changes(base, enlarged)))
     if left_out:
         raise ImageError("some pictures had to be left out, as noted above")
 
 
-def _dataset(paths: list[Path], species: str | None, specimen: str | None) -> "Dataset":
+def _dataset(paths: list[Path], species: str | None, specimen: str | None, *, simulated: bool) -> "Dataset":
+    """Loose image files say nothing of themselves, so they are taken to be as `simulated` as the bank."""
     from edge_app.datasets import Dataset, Reference, read_dataset
     from edge_app.imaging.load import IMAGE_SUFFIXES
 
     if species is not None:
-        return Dataset(
-            references=tuple(
-                Reference(path, species.strip(), printable(specimen or "").strip() or None)
-                for path in dict.fromkeys(paths)
-            )
-        )
+        specimen = printable(specimen or "").strip() or None
+        references = tuple(Reference(path, species.strip(), specimen) for path in dict.fromkeys(paths))
+        return Dataset(references=references, simulated=simulated)
     if len(paths) > 1 or specimen or paths[0].suffix.lower() in IMAGE_SUFFIXES:
         raise UsageError("give one data set, or image files with --species NAME")
-    return read_dataset(paths[0])
+    dataset = read_dataset(paths[0])
+    for note in dataset.notes:
+        warn(f"Note: {note}")
+    if dataset.tables:
+        warn(f"Note: {', '.join(dataset.tables)} left unread: names and listings come from the laboratory's bank")
+    return dataset

@@ -34,22 +34,28 @@ def identify(
         raise UsageError("--field-width must be a number of millimetres above zero")
 
     from edge_app.cli.batch import BatchItem, read_batch
-    from edge_app.cli.identifying import FileJudge, finding_lines
-    from edge_app.installed.banks import bank_to_use
+    from edge_app.config import station_home
+    from edge_app.locale import ENGLISH
+    from edge_app.presentation import wording
     from edge_app.recognition.finding import Outcome
+    from edge_app.station import Station
     from edge_app.taxonomy.declared import Declaration
 
     usual = Declaration(tuple(declared or ()), tuple(origin or ()), form)
     groups = [tuple(images)] if images and one_specimen else [(image,) for image in images or ()]
     items = [BatchItem(paths, usual, None) for paths in groups] + (read_batch(batch) if batch else [])
-    judge = FileJudge(bank_to_use(bank), usual, field_width, logged=not no_log)
     all_read = True
-    for item in items:
-        finding, record = judge(item)
-        all_read &= finding.outcome is not Outcome.ERROR
-        if as_json:
-            source = {"paths": [str(path) for path in item.paths], "specimen": item.specimen, "record": record}
-            print(json.dumps(finding.plain() | source), flush=True)
-        else:
-            say("\n".join(finding_lines(item, finding, record)) + "\n")
+    with Station(station_home(), bank) as station:
+        station.bank.taxa.resolve(usual)  # A declaration past the limits is a wrong call, not each file's fault.
+        for item in items:
+            own, name = item.declaration, item.specimen or ""
+            declaration = Declaration(own.names or usual.names, own.origins or usual.origins, own.form or usual.form)
+            finding, record = station.judge_files(item.paths, declaration, name, field_width, record=not no_log)
+            all_read &= finding.outcome is not Outcome.ERROR
+            if as_json:
+                source = {"paths": [str(path) for path in item.paths], "specimen": item.specimen, "record": record}
+                print(json.dumps(finding.plain() | source), flush=True)
+            else:
+                lines = [*wording.lines(ENGLISH, finding), *([f"Saved as record {record}."] if record else [])]
+                say("\n  ".join([name or ", ".join(map(str, item.paths)), *lines]) + "\n")
     raise typer.Exit(0 if all_read else 1)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from edge_app.config import station_home
 from edge_app.errors import LogError, UsageError
 from edge_app.text import say, warn
 
@@ -48,18 +49,18 @@ def list_specimens(
     keys: Keys = None,
 ) -> None:
     """List specimens and their findings, newest first."""
-    from edge_app.presentation import records as wording
+    from edge_app.presentation import entries
     from edge_app.records.opening import open_history
     from edge_app.records.selection import make_query
 
-    with open_history(source, keys) as history:
+    with open_history(station_home(), source, keys) as history:
         query = make_query(history, search, consignment, officer, since, until, outcome, claim, advice)
         cases = history.cases(query, before=before, limit=limit + 1)
     if as_json:
         for case in cases[:limit]:
-            print(wording.json_line(case))
+            print(entries.json_line(case))
     elif cases:
-        say(wording.table(wording.CASE_HEADINGS, [wording.case_cells(case) for case in cases[:limit]]))
+        say(entries.table(entries.CASE_HEADINGS, [entries.case_cells(case) for case in cases[:limit]]))
     else:
         warn("No specimens found.")
     if len(cases) > limit:
@@ -74,16 +75,16 @@ def show(
     keys: Keys = None,
 ) -> None:
     """Show an entry as it was written, with what it belongs to and all that belongs to it."""
-    from edge_app.presentation import records as wording
+    from edge_app.presentation import entries
     from edge_app.records.entries import Correction
     from edge_app.records.opening import open_history
 
-    with open_history(source, keys) as history:
+    with open_history(station_home(), source, keys) as history:
         records = history.lineage(entry)
         records += [fix for above in records[1:] for fix in history.children(above.sequence, Correction)]
         records += history.descendants(entry)
     for _, record in sorted({record.sequence: record for record in records}.items()):
-        say(wording.json_line(record) if as_json else wording.describe(record))
+        say(entries.json_line(record) if as_json else entries.describe(record))
 
 
 @app.command()
@@ -106,7 +107,7 @@ def export(
     from edge_app.records.opening import open_log
     from edge_app.records.selection import make_query
 
-    with open_log() as log:
+    with open_log(station_home()) as log:
         query = make_query(log, search, consignment, officer, since, until, outcome, claim, advice)
         exported = export_records(log, query, output, semicolons=semicolons)
     say(f"Wrote {exported.count} {exported.unit} to {output}")
@@ -131,9 +132,9 @@ def report(
 
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"the report is an HTML file, which a browser can print to PDF: {output} must end in .html")
-    with open_history(source, keys) as history:
+    with open_history(station_home(), source, keys) as history:
         record = find_consignment(history, consignment)
-        page = consignment_report(history, record.sequence, bank_finder(history, bank))
+        page = consignment_report(history, record.sequence, bank_finder(station_home(), history, bank))
     output = output or Path(f"report-{record.sequence}.html")
     write_durably(output, page.encode())
     say(f"Wrote the report of {record.entry.reference or f'entry {record.sequence}'} to {output}")
@@ -153,7 +154,7 @@ def verify(
     from edge_app.records.keys import fingerprint
     from edge_app.records.opening import verify_records
 
-    verification = verify_records(copy, keys, head or [])
+    verification = verify_records(station_home(), copy, keys, head or [])
     for note in verification.notes:
         say(note)
     _fail_on(verification.faults)
@@ -172,21 +173,20 @@ def replay(
     bank: BankFile = None,
 ) -> None:
     """Work a finding out again from its stored pictures and bank, and compare."""
-    from edge_app.presentation.records import describe
-    from edge_app.recognition.recogniser import Recogniser
+    from edge_app.presentation.entries import describe
     from edge_app.records.opening import bank_finder, open_history
-    from edge_app.station import replay as replaying
+    from edge_app.station.replay import replay as replay_entry
 
-    with open_history(source, keys) as history:
-        record = replaying.judgement_at(history, entry)
-        recorded = record.entry.finding
-        again = replaying.replay(history, record.entry, Recogniser(bank_finder(history, bank)(recorded.bank)))
-    say(describe(record))
-    if differences := replaying.differences(recorded, again):
-        raise LogError(
-            f"the replay differs from what endgrain {record.software} recorded:\n  " + "\n  ".join(differences)
-        )
-    say("The replay gives the same finding.")
+    with open_history(station_home(), source, keys) as history:
+        replayed = replay_entry(history, entry, bank_finder(station_home(), history, bank))
+    say(describe(replayed.record))
+    listed = "".join(f"\n  {difference}" for difference in replayed.differences)
+    if not replayed.agrees:
+        raise LogError(f"the replay differs from what endgrain {replayed.record.software} recorded:{listed}")
+    if listed:
+        say(f"The replay recognises the wood as before. The rules of claim and advice have changed since:{listed}")
+    else:
+        say("The replay gives the same finding.")
 
 
 @app.command()
@@ -198,7 +198,7 @@ def key(output: Annotated[Path, typer.Argument(help="Where to write it, such as 
 
     if output.suffix.lower() != ".pem":
         raise UsageError(f"a public key's file must end in .pem: {output}")
-    with open_log() as log:
+    with open_log(station_home()) as log:
         write_durably(output, public_pem(log.key.public))
         say(f"Wrote the public key of {log.station} to {output}\nFingerprint {fingerprint(log.key.public)}")
 
@@ -217,17 +217,17 @@ def backup(
     from edge_app.records.backup import back_up, require_other_disk
     from edge_app.records.opening import open_log
 
-    folder = folder or load_settings().backup.folder
+    folder = folder or load_settings(station_home()).backup.folder
     if folder is None:
-        lack = f"nothing was backed up: give a folder, or set backup.folder in {settings_path()}"
+        lack = f"nothing was backed up: give a folder, or set backup.folder in {settings_path(station_home())}"
         if not if_set:
             raise UsageError(lack)
         warn(lack)
         return
-    with open_log() as log:
+    with open_log(station_home()) as log:
         if not same_disk:
             require_other_disk(log, folder)
-        _tell(back_up(log, InstalledBanks(), folder))
+        _tell(back_up(log, InstalledBanks(station_home()), folder))
 
 
 @app.command()
@@ -243,10 +243,10 @@ def archive(
     from edge_app.records import backup
     from edge_app.records.opening import open_log
 
-    with open_log() as log:
+    with open_log(station_home()) as log:
         backup.require_other_disk(log, folder)
         since = datetime.now(UTC) - timedelta(days=keep_days) if keep_days else None
-        copied = backup.archive(log, InstalledBanks(), folder, since)
+        copied = backup.archive(log, InstalledBanks(station_home()), folder, since)
     say(f"Freed {copied.freed_bytes / MEGABYTE:.1f} MB by moving {copied.freed_images} images. Keep the drive safe.")
     _tell(copied)
 
@@ -267,9 +267,9 @@ def restore(
     from edge_app.records.opening import open_log
 
     copy = Copy(folder)
-    with open_log() as log:
+    with open_log(station_home()) as log:
         trusted = read_public_keys(keys) if keys else {copy.index.key}
-        verification = backup.restore(log, InstalledBanks(), copy, trusted, despite_faults=despite_faults)
+        verification = backup.restore(log, InstalledBanks(station_home()), copy, trusted, despite_faults=despite_faults)
         say(
             f"Restored {verification.entries} entries of {copy.index.station}, signed by {fingerprint(copy.index.key)}."
         )

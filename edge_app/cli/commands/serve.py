@@ -17,8 +17,9 @@ def serve(
     bank: Annotated[Path | None, typer.Option(help="A bank file to use in place of the installed bank.")] = None,
 ) -> None:
     """Run the station with no screen: an HTTP API, and the triggers that settings.toml turns on."""
+    from edge_app.config import station_home
     from edge_app.service import run
 
     before = context.find_root().params  # As in `endgrain --camera pi serve`.
     bank = bank or before["bank"]
-    run.serve(camera or before["camera"], Path(bank) if bank else None)
+    run.serve(station_home(), camera or before["camera"], Path(bank) if bank else None)

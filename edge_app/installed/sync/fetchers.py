@@ -19,6 +19,7 @@ from tuf.ngclient.fetcher import FetcherInterface
 
 from edge_app.config import SyncSettings
 from edge_app.errors import UsageError
+from edge_app.installed.sync.options import is_url
 
 PATIENCE_SECONDS = 30.0
 """The longest wait for a reply or for each chunk of it: anything under about 4 kbit/s counts as stalled."""
@@ -39,15 +40,9 @@ class Source(FetcherInterface):
         pass
 
 
-def is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
-
-
 def open_source(source: str, settings: SyncSettings, home: Path) -> Source:
     if is_url(source):
         return WebSource(source, settings.ca_file, settings.proxy)
-    if "://" in source:
-        raise UsageError("the source must be a folder, or an address that starts with http:// or https://")
     return FolderSource(home / Path(source).expanduser())
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import msgspec
 
-from edge_app.config import station_home
 from edge_app.errors import SyncError
 from edge_app.files import write_durably
 from edge_app.text import Message
@@ -41,11 +40,11 @@ class SyncStatus(msgspec.Struct, frozen=True, kw_only=True):
     """One sentence on the last attempt, whether it failed or not."""
 
 
-def sync_folder_of(home: Path | None) -> Path:
-    return (home or station_home()) / "sync"
+def sync_folder_of(home: Path) -> Path:
+    return home / "sync"
 
 
-def read_status(home: Path | None = None) -> SyncStatus:
+def read_status(home: Path) -> SyncStatus:
     """Never fails: with no readable status, the station has not tried yet."""
     try:
         return msgspec.json.decode((sync_folder_of(home) / "status.json").read_bytes(), type=SyncStatus)
@@ -53,5 +52,5 @@ def read_status(home: Path | None = None) -> SyncStatus:
         return SyncStatus()
 
 
-def write_status(status: SyncStatus, home: Path | None = None) -> None:
+def write_status(status: SyncStatus, home: Path) -> None:
     write_durably(sync_folder_of(home) / "status.json", msgspec.json.encode(status))

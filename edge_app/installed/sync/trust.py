@@ -7,9 +7,10 @@ from tuf.api.exceptions import RepositoryError
 from tuf.api.metadata import Metadata, Root  # type: ignore[attr-defined]
 
 from edge_app import limits
-from edge_app.errors import SyncError
+from edge_app.errors import Refusal, SyncError
 from edge_app.files import write_durably
 from edge_app.installed.sync.status import sync_folder_of
+from edge_app.text import Message
 
 
 def read_root(path: Path) -> Metadata[Root]:
@@ -32,10 +33,31 @@ def fingerprint(root: Metadata[Root]) -> str:
     return hashlib.sha256(root.signed_bytes).digest()[:16].hex("-", 2)
 
 
-def trusted_root(home: Path | None = None) -> Metadata[Root] | None:
+def trusted_root(home: Path) -> Metadata[Root] | None:
     path = sync_folder_of(home) / "root.json"
     return read_root(path) if path.exists() else None
 
 
-def trust(root: Metadata[Root], home: Path | None = None) -> None:
-    write_durably(sync_folder_of(home) / "root.json", root.to_bytes())
+def consider(home: Path, path: Path | None, *, replacing: bool) -> tuple[str, bool]:
+    """Return the fingerprint of a root file, or with none of the root trusted so far, and whether it is new."""
+    earlier = None if replacing else trusted_root(home)
+    if (root := read_root(path) if path else earlier) is None:
+        raise Refusal(Message("Give the laboratory's root file."))
+    if earlier and fingerprint(earlier) != fingerprint(root):
+        raise Refusal(
+            Message(
+                "This station already trusts {fingerprint}, and follows that laboratory's new keys by itself. "
+                "To trust another root, run endgrain sync with --replace-trust.",
+                {"fingerprint": fingerprint(earlier)},
+            )
+        )
+    return fingerprint(root), earlier is None
+
+
+def accept(home: Path, path: Path, confirmed: str, *, replacing: bool) -> None:
+    """Trust a root file if it has the `confirmed` fingerprint, however that is spaced."""
+    root = read_root(path)
+    if "".join(filter(str.isalnum, confirmed.lower())) != fingerprint(root).replace("-", ""):
+        raise SyncError(f"that is not the fingerprint {confirmed}, so the root file was not trusted")
+    if consider(home, path, replacing=replacing)[1]:
+        write_durably(sync_folder_of(home) / "root.json", root.to_bytes())

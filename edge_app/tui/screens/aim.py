@@ -6,11 +6,11 @@ from functools import partial
 from rich.console import Group, RenderableType
 
 from edge_app.errors import UsageError
-from edge_app.locale import _
+from edge_app.presentation import wording
 from edge_app.records.entries import Consignment
 from edge_app.station import Status
-from edge_app.tui import words
 from edge_app.tui.camera_page import CameraPage
+from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION, STRONG, facts, lines
 from edge_app.tui.page import Page
 from edge_app.tui.screens.check import CheckScreen
@@ -43,13 +43,13 @@ class AimScreen(CameraPage[None]):
 
     def heading(self) -> str:
         spot = _("Same board, another spot") if self.same_board else ""
-        return words.joined(spot, words.title(self.station.status().consignment))
+        return wording.joined(spot, wording.title(_, self.station.status().consignment))
 
     def panel(self) -> RenderableType:
         status = self.station.status()
         task = _("Same board, another spot") if self.same_board else _("New board")
         papers = status.consignment.entry if status.consignment else Consignment()
-        declared = words.declared(papers.declaration) or _("nothing")
+        declared = wording.declared(_, papers.declaration) or _("nothing")
         officer = status.shift.entry.officer if status.shift and not status.shift_due else _("not confirmed")
         problems = [problem for problem in status.problems if problem != status.camera.message]
         with suppress(UsageError):  # A capture will say so.
@@ -57,7 +57,7 @@ class AimScreen(CameraPage[None]):
         return Group(
             lines((task.upper(), CAUTION if self.same_board else STRONG), self._instruction(), ""),
             facts((_("Declared"), declared), (_("Officer"), officer)),
-            *(lines("", (words.problem(problem), CAUTION)) for problem in problems),
+            *(lines("", (_(problem), CAUTION)) for problem in problems),
         )
 
     def keys(self) -> list[Key]:
@@ -122,7 +122,7 @@ class AimScreen(CameraPage[None]):
         if self.shell.stage.lead(self):
             self._shift_offered = _shift_state(status)
         elif status.consignment:  # If its shift has run out, `tick` asks for the officer.
-            opened = words.dated(status.consignment.time)
+            opened = wording.dated(_, status.consignment.time)
             self.say(_("Resumed the consignment opened {time}. If this is another, press E first.", time=opened))
         elif status.bank is None or not self.station.log.head().sequence:
             self.app.push_screen(SetupScreen())

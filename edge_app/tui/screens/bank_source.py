@@ -1,23 +1,19 @@
 """Where banks come from and, the first time, whose signature to trust."""
 
-import os
-from pathlib import Path
-from typing import TYPE_CHECKING
+from functools import partial
 
 from rich.console import RenderableType
 
-from edge_app.config import load_settings, set_setting
+from edge_app.config import load_settings
 from edge_app.errors import Refusal, UsageError
-from edge_app.locale import _
+from edge_app.installed.sync.options import sync_options, typed_path
 from edge_app.text import Message
 from edge_app.tui.form import FormPage
+from edge_app.tui.language import _
 from edge_app.tui.look import STRONG, lines
 from edge_app.tui.text_page import TextPage
 from edge_app.tui.widgets.fields import Field, FormRow
 from edge_app.tui.widgets.keybar import Key
-
-if TYPE_CHECKING:
-    from tuf.api.metadata import Metadata, Root  # type: ignore[attr-defined]
 
 
 class BankSourceForm(FormPage[bool]):
@@ -32,7 +28,7 @@ class BankSourceForm(FormPage[bool]):
 
     def rows(self) -> list[FormRow]:
         try:
-            source = load_settings().sync.source
+            source = load_settings(self.station.home).sync.source
         except UsageError:  # Saving will say what is wrong with the file.
             source = None
         self._source, self._root = Field(source or ""), Field()
@@ -42,41 +38,28 @@ class BankSourceForm(FormPage[bool]):
         ]
 
     def submit(self) -> None:
-        self.attempt(self._root_to_confirm, self._confirm)
+        source, root = self._source.entered, typed_path(self._root.entered) if self._root.entered else None
 
-    def _root_to_confirm(self) -> "tuple[Metadata[Root], str] | None":
-        from edge_app.installed.sync import trust  # python-tuf is slow to import
+        def consider() -> tuple[str, bool]:
+            if not sync_options(source):
+                raise Refusal(Message("Give the address or folder of the laboratory's banks."))
+            return self.station.offered_root(root)
 
-        if not self._source.entered:
-            raise Refusal(Message("Give the address or folder of the laboratory's banks."))
-        earlier = trust.trusted_root()
-        if earlier and not self._root.entered:
-            return None
-        if not self._root.entered:
-            raise Refusal(Message("Give the laboratory's root file."))
-        root = trust.read_root(_path(self._root.entered))
-        if earlier and trust.fingerprint(earlier) != trust.fingerprint(root):
-            raise Refusal(Message("This station already trusts a root file. Leave that field empty."))
-        return None if earlier else (root, trust.fingerprint(root))
-
-    def _confirm(self, new: "tuple[Metadata[Root], str] | None") -> None:
-        if new is None:
-            self._start(None)
-        else:
-            self.app.push_screen(FingerprintScreen(new[1]), lambda same: self._start(new[0]) if same else None)
-
-    def _start(self, root: "Metadata[Root] | None") -> None:
-        from edge_app.installed.sync.trust import trust
-
-        source = self._source.entered
-
-        def store() -> None:
-            set_setting("sync.source", source if "://" in source else _path(source))
+        def store(fingerprint: str) -> None:
+            self.station.save_sync_options(sync_options(source))
             if root:
-                trust(root)
+                self.station.trust(root, fingerprint)
             self.shell.syncing.start()
 
-        self.save(store)
+        def confirm(offered: tuple[str, bool]) -> None:
+            fingerprint, new = offered
+            save = partial(self.save, partial(store, fingerprint))
+            if new:
+                self.app.push_screen(FingerprintScreen(fingerprint), lambda same: save() if same else None)
+            else:
+                save()
+
+        self.attempt(consider, confirm)
 
 
 class FingerprintScreen(TextPage[bool]):
@@ -98,7 +81,3 @@ class FingerprintScreen(TextPage[bool]):
 
     def keys(self) -> list[Key]:
         return [Key("y", _("It is the same: trust it"), lambda: self.dismiss(True)), self.back()]
-
-
-def _path(typed: str) -> Path:
-    return Path(os.path.expanduser(typed)).absolute()  # noqa: PTH111 (Path's raises on an unknown user)

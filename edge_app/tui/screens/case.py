@@ -1,19 +1,15 @@
 """A board from the history."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import partial
 
 from rich.text import Text
 
-from edge_app.arrays import Image
-from edge_app.bank.bank import Bank
-from edge_app.errors import EndgrainError
-from edge_app.installed.store import BankStore
-from edge_app.locale import _
+from edge_app.presentation import wording
 from edge_app.records.cases import Case
-from edge_app.tui import words
 from edge_app.tui.board_page import BoardPage
 from edge_app.tui.form import FormPage
+from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION, text
 from edge_app.tui.screens.summary import SummaryScreen
 from edge_app.tui.widgets.fields import Field, FormRow
@@ -29,22 +25,23 @@ class CaseScreen(BoardPage[None]):
 
     def on_mount(self) -> None:
         if finding := self.case.finding:
-            self.attempt(self._evidence, lambda evidence: self.view.show(finding, *evidence, *self.record(self.case)))
+            read = partial(self.station.evidence, self.case)
+            self.attempt(read, lambda evidence: self.view.show(finding, *evidence, *self.record(self.case)))
 
     def heading(self) -> str:
-        return words.joined(_("History"), self.board_name())
+        return wording.joined(_("History"), self.board_name())
 
     def board_name(self) -> str:
-        return words.joined(words.moment(self.case.specimen.time), words.title(self.case.consignment))
+        return wording.joined(wording.moment(self.case.specimen.time), wording.title(_, self.case.consignment))
 
     def record(self, case: Case) -> Iterator[tuple[str, str | Text]]:
         for correction in case.corrections:
-            who = words.joined(words.moment(correction.time), correction.officer)
+            who = wording.joined(wording.moment(correction.time), correction.officer)
             yield _("Correction"), text((correction.entry.reason, CAUTION), f" ({who})")
         yield from super().record(case)
         if judgement := case.judgement:
             entry, bank = _("entry {number}", number=case.specimen.sequence), judgement.entry.finding.bank[:8]
-            yield _("Record"), words.joined(judgement.officer, judgement.checkpoint, entry, f"{_('Bank')} {bank}")
+            yield _("Record"), wording.joined(judgement.officer, judgement.checkpoint, entry, f"{_('Bank')} {bank}")
 
     def keys(self) -> list[Key]:
         specimen = self.case.specimen
@@ -55,17 +52,6 @@ class CaseScreen(BoardPage[None]):
 
     def _summarise(self, consignment: int) -> None:
         self.app.push_screen(SummaryScreen(consignment), self.reload)
-
-    def _evidence(self) -> tuple[Image | None, Bank | None]:
-        """Either may have been archived or lost, and the finding is shown without it."""
-        image = bank = None
-        if judgement := self.case.judgement:
-            last = self.station.log.record(judgement.entry.captures[-1]).entry
-            with suppress(EndgrainError):
-                image = self.station.log.images.load(last.image)
-            with suppress(EndgrainError):
-                bank = BankStore().get(judgement.entry.finding.bank)
-        return image, bank
 
 
 class RemarkForm(FormPage[bool]):

@@ -4,12 +4,12 @@ from rich.console import RenderableType
 from textual.app import ComposeResult
 
 from edge_app.errors import Refusal
-from edge_app.locale import _
+from edge_app.presentation import wording
 from edge_app.station import CheckResult
-from edge_app.tui import words
 from edge_app.tui.camera_page import CameraPage
 from edge_app.tui.form import FormPage
-from edge_app.tui.look import BAD, CAUTION, STRONG, lines
+from edge_app.tui.language import _
+from edge_app.tui.look import BAD, CAUTION, CHECK_SIGNALS, STRONG, lines
 from edge_app.tui.widgets.banner import Banner
 from edge_app.tui.widgets.fields import FormRow, NameField
 from edge_app.tui.widgets.keybar import Key
@@ -77,7 +77,7 @@ class CheckScreen(CameraPage[None]):
 
     def _show(self, result: CheckResult) -> None:
         self._result = result
-        self._banner.show(words.CHECK[result.passed], words.outcome(result.finding))
+        self._banner.show(CHECK_SIGNALS[result.passed], wording.outcome(_, result.finding))
         self.refresh_panel()
         if result.not_saved:
             self.say(_(result.not_saved), BAD)

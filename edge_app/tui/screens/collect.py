@@ -2,18 +2,19 @@
 
 from rich.console import RenderableType
 
-from edge_app.datasets import read_dataset
-from edge_app.errors import Refusal
-from edge_app.locale import _
+from edge_app.errors import BankError, Refusal
+from edge_app.presentation import wording
 from edge_app.station import Collected
 from edge_app.station.collection import place_for
 from edge_app.text import Message
-from edge_app.tui import words
 from edge_app.tui.camera_page import CameraPage
 from edge_app.tui.form import FormPage
-from edge_app.tui.look import GOOD, STRONG, lines
+from edge_app.tui.language import _
+from edge_app.tui.look import CAUTION, GOOD, STRONG, lines
 from edge_app.tui.widgets.fields import Field, FormRow, NameField
 from edge_app.tui.widgets.keybar import Key
+
+UNDO = "endgrain enrol --undo"
 
 
 class CollectScreen(CameraPage[None]):
@@ -24,7 +25,7 @@ class CollectScreen(CameraPage[None]):
         self.app.call_later(self._ask)
 
     def heading(self) -> str:
-        return words.joined(_("Collect references"), self._species, self._tree)
+        return wording.joined(_("Collect references"), self._species, self._tree)
 
     def panel(self) -> RenderableType:
         task = (_("Capture several spots of this tree, moving the microscope each time."), STRONG)
@@ -68,28 +69,30 @@ class CollectScreen(CameraPage[None]):
         self.say(_("Saved in {path}", path=collected.dataset), GOOD)
 
     def _enrol(self) -> None:
-        def enrolled(number: int | None) -> None:
-            if number:
-                undo = f"endgrain enrol --undo {number}"
-                self.say(_("Added to the bank. To take it out again, run: {command}", command=undo), GOOD)
+        def enrolled(result: tuple[int, int] | None) -> None:
+            if result:
+                number, left_out = result
+                added = _("Added to the bank. To take it out again, run: {command}", command=f"{UNDO} {number}")
+                dropped = _("Pictures left out, as they cannot be references: {count}.", count=left_out)
+                self.say(f"{added}\n{dropped}" if left_out else added, CAUTION if left_out else GOOD)
 
         if self._collected:
-            self.app.push_screen(EnrolForm(self._collected, words.joined(self._species, self._tree)), enrolled)
+            self.app.push_screen(EnrolForm(self._collected, wording.joined(self._species, self._tree)), enrolled)
 
     def _leave(self) -> None:
         self.shell.stage.restore()
         self.dismiss()
 
 
-class EnrolForm(FormPage[int]):
-    """Only the tree just photographed: the folder may hold others that nobody present can vouch for."""
+class EnrolForm(FormPage[tuple[int, int]]):
+    """Dismissed with the enrolment's number, and how many pictures were left out."""
 
     def __init__(self, collected: Collected, tree: str) -> None:
         super().__init__()
         self._collected, self._tree = collected, tree
 
     def heading(self) -> str:
-        return words.joined(self.verb(), self._tree)
+        return wording.joined(self.verb(), self._tree)
 
     def introduction(self) -> str:
         return _(
@@ -107,15 +110,14 @@ class EnrolForm(FormPage[int]):
         by = self._by.entered
         self.attempt(lambda: self._enrol(by), self.dismiss, _("Writing…"))
 
-    def _enrol(self, by: str) -> int:
-        from edge_app.installed.enrolments import enrol
-
+    def _enrol(self, by: str) -> tuple[int, int]:
         if not by:
             raise Refusal(Message("Give the name of whoever vouches for the species."))
-        dataset, tree = read_dataset(self._collected.dataset), self._collected.file.parent
-        enrolment = enrol([each for each in dataset.references if tree.samefile(each.path.parent)], by, taken=dataset)
-        self.station.refresh()
-        return enrolment.number
+        left_out: list[str] = []
+        try:
+            return self.station.enrol(self._collected.tree(), by, left_out.append).number, len(left_out)
+        except BankError as error:
+            raise BankError(". ".join([str(error), *left_out[:1]])) from error
 
 
 class TreeForm(FormPage[tuple[str, str]]):

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from edge_app.errors import UsageError
-from edge_app.locale import _, language
+from edge_app.presentation import wording
 from edge_app.records.entries import Consignment
 from edge_app.taxonomy.declared import Declaration
 from edge_app.taxonomy.forms import FORM_NAMES
 from edge_app.taxonomy.origins import countries
 from edge_app.taxonomy.spelling import fold
-from edge_app.tui import words
 from edge_app.tui.form import FormPage
+from edge_app.tui.language import _, language
 from edge_app.tui.widgets.fields import Choice, Field, FormRow, NameField
 
 
@@ -34,7 +34,7 @@ class ConsignmentForm(FormPage[bool]):
 
     def rows(self) -> list[FormRow]:
         papers, declared = self._papers, self._papers.declaration
-        forms = {"": _("not stated")} | {form: words.form(form) for form in (*FORM_NAMES, declared.form) if form}
+        forms = {"": _("not stated")} | {form: wording.form(_, form) for form in (*FORM_NAMES, declared.form) if form}
         self._reference, self._container = Field(papers.reference), Field(papers.container)
         self._names = NameField("; ".join(declared.names), self.station.taxa.complete)
         self._origins = NameField("; ".join(declared.origins), _countries)
@@ -86,4 +86,4 @@ def _several(typed: str) -> tuple[str, ...]:
 
 def _countries(typed: str) -> Sequence[str]:
     start = fold(typed)
-    return sorted(name for name in countries(language()).values() if start and fold(name).startswith(start))
+    return sorted(name for name in countries(language().code).values() if start and fold(name).startswith(start))

@@ -1,11 +1,11 @@
 """The officer's own decision on a board, or a correction of it."""
 
-from edge_app.locale import _
+from edge_app.presentation import wording
 from edge_app.records.cases import Case
 from edge_app.records.entries import Decision
-from edge_app.tui import words
 from edge_app.tui.form import FormPage
-from edge_app.tui.look import BAD
+from edge_app.tui.language import _
+from edge_app.tui.look import BAD, SIGNALS
 from edge_app.tui.widgets.fields import Choice, Field, FormRow
 
 
@@ -15,16 +15,16 @@ class DecisionForm(FormPage[bool]):
         self._case, self._board = case, board
 
     def heading(self) -> str:
-        return words.joined(_("Correct decision") if self._case.decision else _("Decision"), self._board)
+        return wording.joined(_("Correct decision") if self._case.decision else _("Decision"), self._board)
 
     def introduction(self) -> str:
         finding = self._case.finding
-        advice = words.joined(_(words.ADVICE[finding.advice].words), words.outcome(finding)) if finding else ""
+        advice = wording.joined(_(SIGNALS[finding.advice].words), wording.outcome(_, finding)) if finding else ""
         return _("The station advises: {advice}. The decision is yours.", advice=advice)
 
     def rows(self) -> list[FormRow]:
         earlier = self._case.decision or Decision("")  # Nothing is chosen for the officer.
-        actions = {action: words.action(action) for action in (*words.ACTIONS, earlier.action) if action}
+        actions = {action: wording.action(_, action) for action in (*wording.ACTIONS, earlier.action) if action}
         self._action = Choice(actions, earlier.action, listed=True)
         self._seal, self._note, self._reason = Field(earlier.seal), Field(earlier.note), Field()
         return [

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from edge_app.errors import LogError
-from edge_app.locale import _
+from edge_app.presentation import wording
 from edge_app.recognition.finding import Advice
 from edge_app.records.cases import Case
 from edge_app.records.entries import Specimen
 from edge_app.records.history import History
 from edge_app.station import Inspection
-from edge_app.tui import words
 from edge_app.tui.board_page import BoardPage
-from edge_app.tui.look import BAD
+from edge_app.tui.language import _
+from edge_app.tui.look import BAD, WHICH_BOARD
 from edge_app.tui.widgets.keybar import Key
 
 PASSING_SECONDS = 2.5
@@ -62,8 +62,8 @@ class FindingScreen(BoardPage[Next]):
         self._leaves_at = time.monotonic() + PASSING_SECONDS if passing else None
         record = self.record(judged.case) if judged.case else ()
         self.view.show(inspection.finding, inspection.image, inspection.bank.bank, *record)
-        if judged.all_clear and judged.case and (outdated := words.outdated(judged.case)):
-            self.view.banner.show(words.WHICH_BOARD, outdated)
+        if judged.all_clear and judged.case and (outdated := wording.outdated(_, judged.case)):
+            self.view.banner.show(WHICH_BOARD, outdated)
         self.query_one("#top").set_class(not inspection.saved, "alarm")
         if inspection.not_saved:
             remedy = _("Write the finding down, or press A to capture and save again.")
@@ -80,7 +80,7 @@ class FindingScreen(BoardPage[Next]):
         if self.judged is None:
             return ""
         inspection = self.judged.inspection
-        return words.joined(
+        return wording.joined(
             _("Saved") if inspection.saved else _("NOT SAVED"),
             _("Spots: {count}", count=inspection.spots) if inspection.spots > 1 else "",
             self.board_name(),
@@ -91,7 +91,9 @@ class FindingScreen(BoardPage[Next]):
         if not (self.judged and self.case):
             return ""
         number = self.judged.board
-        return words.joined(_("Board {number}", number=number) if number else "", words.title(self.case.consignment))
+        return wording.joined(
+            _("Board {number}", number=number) if number else "", wording.title(_, self.case.consignment)
+        )
 
     def keys(self) -> list[Key]:
         in_consignment = self.judged and self.judged.inspection.consignment
@@ -117,4 +119,4 @@ class FindingScreen(BoardPage[Next]):
         """A warning is never covered, since Space may only have been held too long."""
         self.say(_("First press N for the next board, or A for another spot of this one."))
         if self.judged and self.judged.all_clear:
-            self.view.banner.show(words.WHICH_BOARD, _("No new picture was taken. Below is the last finding."))
+            self.view.banner.show(WHICH_BOARD, _("No new picture was taken. Below is the last finding."))

@@ -5,10 +5,11 @@ import asyncio
 from textual import work
 
 from edge_app.errors import EndgrainError
-from edge_app.locale import _
+from edge_app.presentation import wording
 from edge_app.records.cases import Case, Query
 from edge_app.records.history import PAGE
-from edge_app.tui import words
+from edge_app.tui.language import _
+from edge_app.tui.look import SIGNALS
 from edge_app.tui.screens.case import CaseScreen
 from edge_app.tui.search_page import SearchPage
 from edge_app.tui.widgets.cursor_table import Cell, CursorTable
@@ -23,7 +24,7 @@ class HistoryScreen(SearchPage):
         self._more = False
 
     def heading(self) -> str:
-        return words.joined(_("History"), _("search by reference, container, name, seal or officer"))
+        return wording.joined(_("History"), _("search by reference, container, name, seal or officer"))
 
     def search(self) -> None:
         self._more = False
@@ -55,11 +56,11 @@ class HistoryScreen(SearchPage):
 
 def _cells(case: Case) -> list[Cell]:
     papers, finding = case.consignment and case.consignment.entry, case.finding
-    signal = finding and words.ADVICE[finding.advice]
+    signal = finding and SIGNALS[finding.advice]
     return [
-        words.moment(case.specimen.time),
+        wording.moment(case.specimen.time),
         papers.reference or papers.container if papers else "",
-        words.wood(finding) if finding else "",
+        wording.wood(_, finding) if finding else "",
         (_(signal.words), signal.lettering) if signal else "",
-        words.action(case.decision.action) if case.decision else "",
+        wording.action(_, case.decision.action) if case.decision else "",
     ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from rich.console import RenderableType
 
-from edge_app.locale import _
+from edge_app.tui.language import _
 from edge_app.tui.look import BAD, KEY, STRONG, facts, text
 from edge_app.tui.page import Page
 from edge_app.tui.screens.check import CheckScreen

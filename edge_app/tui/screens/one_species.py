@@ -4,12 +4,11 @@ from rich.console import RenderableType
 from textual.app import ComposeResult
 
 from edge_app.bank.manifest import Reliability, Species
-from edge_app.locale import _
+from edge_app.presentation import wording
 from edge_app.station import LoadedBank
-from edge_app.tui import words
-from edge_app.tui.look import facts
+from edge_app.tui.language import _
+from edge_app.tui.look import CAUTION, facts, text
 from edge_app.tui.text_page import TextPage
-from edge_app.tui.widgets.finding_view import listing
 from edge_app.tui.widgets.keybar import Key, pair
 from edge_app.tui.widgets.picture_pair import PicturePair
 
@@ -30,7 +29,7 @@ class OneSpeciesScreen(TextPage[None]):
 
     def heading(self) -> str:
         taxon = self._taxon
-        return words.joined(taxon.name, taxon.family or _("family unknown"), words.group(taxon.group or ""))
+        return wording.joined(taxon.name, taxon.family or _("family unknown"), wording.group(_, taxon.group or ""))
 
     def body(self) -> ComposeResult:
         self.pictures = PicturePair(self.shell.terminal)
@@ -43,12 +42,13 @@ class OneSpeciesScreen(TextPage[None]):
         if measured:
             values = {"share": f"{measured.top1:.0%}", "cases": measured.cases}
             reliability = _("Named rightly in {share} of {cases} tests.", **values)
-            reliability += " " + words.measured(self._bank.bank.manifest)
+            reliability += " " + wording.measured(_, self._bank.bank.manifest)
         references = _("Pictures: {pictures}. Specimens: {count}.", pictures=species.images, count=species.specimens)
+        covers = self._taxonomy.cites.covers(self._taxon)
         return facts(
             (_("Reliability"), reliability),
             (_("Look-alikes"), ", ".join(self._taxonomy.describe(label).name for label in self._look_alikes)),
-            ("CITES", listing(self._taxon.name, self._taxonomy.cites.covers(self._taxon))),
+            ("CITES", text((wording.listing(_, self._taxon.name, covers), CAUTION if covers else ""))),
             (_("References"), references),
             (_("Caution"), _("Uses references enrolled at this station.") if species.local else ""),
         )

@@ -2,9 +2,9 @@
 
 from textual.app import ComposeResult
 
-from edge_app.locale import _
-from edge_app.tui import words
-from edge_app.tui.look import percent
+from edge_app.presentation import wording
+from edge_app.presentation.wording import percent
+from edge_app.tui.language import _
 from edge_app.tui.page import Page
 from edge_app.tui.widgets.finding_view import FindingView
 from edge_app.tui.widgets.keybar import Key, pair
@@ -18,7 +18,7 @@ class PicturesScreen(Page[None]):
 
     def heading(self) -> str:
         chosen = self._view.candidate
-        return words.joined(chosen.name, percent(chosen.probability), words.cites(chosen.cites)) if chosen else ""
+        return wording.joined(chosen.name, percent(chosen.probability), wording.cites(chosen.cites)) if chosen else ""
 
     def body(self) -> ComposeResult:
         self.pictures = PicturePair(self.shell.terminal)

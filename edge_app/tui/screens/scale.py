@@ -4,10 +4,10 @@ import re
 
 from rich.console import RenderableType
 
-from edge_app.locale import _
-from edge_app.tui import words
+from edge_app.presentation import wording
 from edge_app.tui.camera_page import CameraPage
 from edge_app.tui.form import FormPage
+from edge_app.tui.language import _
 from edge_app.tui.look import BAD, CAUTION, GOOD, STRONG, lines
 from edge_app.tui.widgets.fields import Field, FormRow
 from edge_app.tui.widgets.keybar import Key
@@ -31,11 +31,11 @@ class ScaleScreen(CameraPage[None]):
         target = _("The bank's pictures are {width} mm wide.", width=f"{wanted:.2f}") if wanted else ""
         if self._measured is None:
             task = _("Put the microscope on a millimetre ruler, as it will stand on wood. Focus and press Space.")
-            return lines((task, STRONG), "", words.scale(status.field_width_mm), target)
+            return lines((task, STRONG), "", wording.scale(_, status.field_width_mm), target)
         far = wanted and abs(self._measured / wanted - 1) > CLOSE_ENOUGH
         advice = _("Change the magnification to come closer, then measure again.") if far else ""
         count = _("Check it: count the millimetres from edge to edge.")
-        return lines((words.scale(self._measured), GOOD), count, "", target, (advice, CAUTION))
+        return lines((wording.scale(_, self._measured), GOOD), count, "", target, (advice, CAUTION))
 
     def keys(self) -> list[Key]:
         measured = self._measured

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from rich.console import Group, RenderableType
 
-from edge_app.locale import _
-from edge_app.tui import words
+from edge_app.presentation import wording
+from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION, GOOD, KEY, STRONG, facts, lines, text
 from edge_app.tui.page import Page
 from edge_app.tui.screens.bank_source import BankSourceForm
@@ -58,13 +58,13 @@ class SetupScreen(TextPage[None]):
 
     def _steps(self) -> list[_Step]:
         status = self.station.status()
-        bank = words.problem(status.bank_problem) if status.bank_problem else ""
+        bank = _(status.bank_problem) if status.bank_problem else ""
         if status.bank and status.bank_fits:
-            bank = words.joined(_("Done"), status.bank.bank.manifest.name)
+            bank = wording.joined(_("Done"), status.bank.bank.manifest.name)
         cut, width = SurfaceScreen in self._visited, status.field_width_mm
         return [
             _Step(_("Get a bank"), bank, status.bank_fits, BankSourceForm),
-            _Step(_("Calibrate the scale"), words.scale(width), bool(width), ScaleScreen),
+            _Step(_("Calibrate the scale"), wording.scale(_, width), bool(width), ScaleScreen),
             _Step(_("Cut a surface"), _("End grain, clean and dry."), cut, SurfaceScreen),
         ]
 

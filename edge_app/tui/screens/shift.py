@@ -1,8 +1,8 @@
 """Who is on duty, and where."""
 
-from edge_app.locale import _
 from edge_app.records.entries import Shift
 from edge_app.tui.form import FormPage
+from edge_app.tui.language import _
 from edge_app.tui.widgets.fields import Field, FormRow
 
 

@@ -1,10 +1,10 @@
 """The species in the bank, and how far each can be relied on."""
 
 from edge_app.bank.manifest import Species
-from edge_app.locale import _
+from edge_app.presentation import wording
 from edge_app.station import LoadedBank
 from edge_app.taxonomy.spelling import fold
-from edge_app.tui import words
+from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION
 from edge_app.tui.screens.one_species import OneSpeciesScreen, reliability_of
 from edge_app.tui.search_page import SearchPage
@@ -19,10 +19,10 @@ class SpeciesScreen(SearchPage):
 
     def heading(self) -> str:
         manifest = self._bank.bank.manifest
-        return words.joined(_("Species in the bank: {count}", count=len(manifest.species)), manifest.name)
+        return wording.joined(_("Species in the bank: {count}", count=len(manifest.species)), manifest.name)
 
     def on_screen_resume(self) -> None:
-        self.say(words.measured(self._bank.bank.manifest))
+        self.say(wording.measured(_, self._bank.bank.manifest))
 
     def search(self) -> None:
         wanted = fold(self.field.value).split()

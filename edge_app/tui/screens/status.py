@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from edge_app.locale import _, language
+from edge_app.presentation import wording
 from edge_app.station import LoadedBank, Status
-from edge_app.tui import words
-from edge_app.tui.look import BAD, CAUTION, GOOD, facts, lines, text
+from edge_app.tui.language import _, language
+from edge_app.tui.look import BAD, CAUTION, CHECK_SIGNALS, GOOD, facts, lines, text
 from edge_app.tui.screens.bank_source import BankSourceForm
 from edge_app.tui.text_page import TextPage
 from edge_app.tui.widgets.keybar import Key
@@ -21,7 +21,7 @@ class StatusScreen(TextPage[None]):
         self.set_interval(1, self.redraw)
 
     def heading(self) -> str:
-        return words.joined(_("Status"), self.station.status().name)
+        return wording.joined(_("Status"), self.station.status().name)
 
     def content(self) -> RenderableType:
         status = self.station.status()
@@ -32,15 +32,21 @@ class StatusScreen(TextPage[None]):
         return Group(
             lines(*problems, ""),
             facts(
-                (_("Camera"), words.joined(_("working") if status.camera.ok else _("not working"), status.camera_name)),
-                (_("Scale"), words.scale(status.field_width_mm)),
+                (
+                    _("Camera"),
+                    wording.joined(_("working") if status.camera.ok else _("not working"), status.camera_name),
+                ),
+                (_("Scale"), wording.scale(_, status.field_width_mm)),
                 (_("Last check"), _check(status)),
                 *(_bank(status.bank) if status.bank else [(_("Bank"), _("none"))]),
-                (_("Last sync"), words.dated(status.sync.last_success) if status.sync.last_success else _("never")),
+                (
+                    _("Last sync"),
+                    wording.dated(_, status.sync.last_success) if status.sync.last_success else _("never"),
+                ),
                 (_("Disk"), free or _("unknown")),
-                (_("Clock"), words.joined(words.moment(datetime.now(UTC)), clock[status.clock_synchronised])),
+                (_("Clock"), wording.joined(wording.moment(datetime.now(UTC)), clock[status.clock_synchronised])),
                 (_("Temperature"), _("unknown") if degrees is None else f"{degrees:.0f} °C"),
-                (_("Language"), _("Translated by a language model.") if language() != "en" else ""),
+                (_("Language"), _("Translated by a language model.") if language().code != "en" else ""),
             ),
         )
 
@@ -57,12 +63,12 @@ def _bank(bank: LoadedBank) -> list[tuple[str, str | Text]]:
     manifest, release = bank.bank.manifest, bank.source.release
     origin = text((_("Unsigned bank: no laboratory answers for it."), CAUTION))
     if release:
-        values = {"number": release.number, "channel": release.channel, "time": words.dated(release.published)}
+        values = {"number": release.number, "channel": release.channel, "time": wording.dated(_, release.published)}
         origin = text(_("Signed release {number} on {channel}, {time}", **values))
     count = _("Species in the bank: {count}", count=len(manifest.species))
     age = bank.cites_age_days
     return [
-        (_("Bank"), lines(words.joined(manifest.name, bank.bank.hash[:12], count), origin)),
+        (_("Bank"), lines(wording.joined(manifest.name, bank.bank.hash[:12], count), origin)),
         (_("CITES table"), _("{time} (days ago: {days})", time=bank.cites_date, days=age) if age else bank.cites_date),
     ]
 
@@ -70,8 +76,8 @@ def _bank(bank: LoadedBank) -> list[tuple[str, str | Text]]:
 def _check(status: Status) -> Text:
     if (check := status.check) is None:
         return text(_("never"))
-    verdict = words.CHECK[check.entry.passed]
-    return text((_(verdict.words), GOOD if check.entry.passed else BAD), " · ", words.dated(check.time))
+    verdict = CHECK_SIGNALS[check.entry.passed]
+    return text((_(verdict.words), GOOD if check.entry.passed else BAD), " · ", wording.dated(_, check.time))
 
 
 def _gb(size: int) -> str:

@@ -1,20 +1,18 @@
 """How a consignment stands: to end it, correct its papers or write its report."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from edge_app.config import station_home
-from edge_app.files import write_durably
-from edge_app.locale import _
+from edge_app.presentation import wording
 from edge_app.presentation.summary import Summary
 from edge_app.recognition.finding import Advice
 from edge_app.records.cases import Case
 from edge_app.records.entries import Consignment, Record
-from edge_app.tui import words
-from edge_app.tui.look import BAD, CAUTION, GOOD, STRONG, facts, lines, text
+from edge_app.tui.language import _
+from edge_app.tui.look import BAD, CAUTION, GOOD, SIGNALS, STRONG, facts, lines, text
 from edge_app.tui.screens.consignment import ConsignmentForm
 from edge_app.tui.text_page import TextPage
 from edge_app.tui.widgets.keybar import Key
@@ -40,8 +38,8 @@ class SummaryScreen(TextPage[None]):
     def heading(self) -> str:
         if not (overview := self._overview):
             return _("Summary")
-        return words.joined(
-            _("Summary"), _("Still open") if overview.open else _("Ended"), words.title(overview.record)
+        return wording.joined(
+            _("Summary"), _("Still open") if overview.open else _("Ended"), wording.title(_, overview.record)
         )
 
     def content(self) -> RenderableType:
@@ -49,7 +47,7 @@ class SummaryScreen(TextPage[None]):
             return ""
         papers, summary = overview.record.entry, overview.summary
         advice = (
-            (f"{_(words.ADVICE[each].words)}: {summary.advice[each]}   ", words.ADVICE[each].lettering)
+            (f"{_(SIGNALS[each].words)}: {summary.advice[each]}   ", SIGNALS[each].lettering)
             for each in Advice
             if summary.advice[each]
         )
@@ -62,7 +60,7 @@ class SummaryScreen(TextPage[None]):
                 (_("Declared, not seen"), text(("; ".join(summary.unseen), CAUTION))),
                 (_("Caution"), text((" ".join(map(_, summary.cautions)), CAUTION))),
                 (_("Origin"), "; ".join(papers.declaration.origins)),
-                (_("Product form"), words.form(papers.declaration.form)),
+                (_("Product form"), wording.form(_, papers.declaration.form)),
                 (_("Permit"), papers.permit),
                 (_("Importer"), papers.importer),
             ),
@@ -105,29 +103,23 @@ class SummaryScreen(TextPage[None]):
         self.app.push_screen(form, lambda saved: self._load(_("Saved.") if saved else ""))
 
     def _report(self) -> None:
-        def write() -> Path:
-            from edge_app.presentation.report import consignment_report
-
-            path = station_home() / "reports" / f"report-{self._consignment}.html"
-            write_durably(path, consignment_report(self.station.log, self._consignment).encode())
-            return path
-
+        write = partial(self.station.report, self._consignment)
         self.attempt(write, lambda path: self.say(_("The report is in {path}", path=path), GOOD), _("Writing…"))
 
 
 def _mismatches(summary: Summary) -> Text:
-    expected = summary.expected_mismatches
-    chance = _("not measured for this bank") if expected is None else f"{expected:.2f}" if expected >= 0.01 else "<0.01"
     count = (str(summary.mismatches), BAD if summary.mismatches else STRONG)
-    return text(count, "  ", _("(expected by chance if the papers are true: {number})", number=chance))
+    return text(count, "  ", wording.by_chance(_, summary.expected_mismatches))
 
 
 def _board(case: Case) -> Text:
     if not (finding := case.finding):
         return text(_("No usable picture"))
-    signal = words.ADVICE[finding.advice]
+    signal = SIGNALS[finding.advice]
     verdict = text(
-        (_(signal.words), signal.lettering), " · ", words.joined(words.claim(finding), words.outcome(finding))
+        (_(signal.words), signal.lettering),
+        " · ",
+        wording.joined(wording.claim(_, finding), wording.outcome(_, finding)),
     )
-    remarks = (words.outdated(case), BAD), (words.decision(case.decision) if case.decision else "", "")
+    remarks = (wording.outdated(_, case), BAD), (wording.decision(_, case.decision) if case.decision else "", "")
     return lines(verdict, *(remark for remark in remarks if remark[0]))

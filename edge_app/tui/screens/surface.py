@@ -3,7 +3,7 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from edge_app.locale import _
+from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION, FAINT, STRONG, facts, lines, text
 from edge_app.tui.text_page import TextPage
 from edge_app.tui.widgets.keybar import Key

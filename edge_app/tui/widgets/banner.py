@@ -4,11 +4,10 @@ from rich.text import Text
 from textual.geometry import Size
 from textual.widget import Widget
 
-from edge_app.locale import _
-from edge_app.tui.look import ROOMY_ROWS, STRONG, lines, text
+from edge_app.tui.language import _
+from edge_app.tui.look import ROOMY_ROWS, STRONG, Signal, lines, text
 from edge_app.tui.terminal import Terminal
 from edge_app.tui.widgets.lettering import lettering
-from edge_app.tui.words import Signal
 
 
 class Banner(Widget):

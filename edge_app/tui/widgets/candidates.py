@@ -5,12 +5,21 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 from textual.widget import Widget
 
-from edge_app.locale import _
+from edge_app.presentation import wording
+from edge_app.presentation.wording import percent
 from edge_app.recognition.finding import Candidate, Finding, Outcome
-from edge_app.tui import words
-from edge_app.tui.look import CAUTION, GOOD, LABEL, STRONG, bar, fitted, lines, percent, text
+from edge_app.tui.language import _
+from edge_app.tui.look import (
+    CAUTION,
+    GOOD,
+    LABEL,
+    STRONG,
+    bar,
+    fitted,
+    lines,
+    text,
+)
 
-NOTABLE = 0.005
 WIDE = 50
 
 
@@ -44,17 +53,9 @@ class Bars(Widget):
         )
 
     def _entries(self) -> list[tuple[str, float, str]]:
-        if not (self.finding and self.finding.candidates):
-            return []
         kept = None if self.size.width >= WIDE else len("CITES")  # The appendix is spelt out below anyway.
-        entries = [(each.name, each.probability, words.cites(each.cites)[:kept]) for each in self.finding.candidates]
-        none = self.finding.none_probability
-        return [*entries, (_("Not in the bank"), none, "")] if none and none >= NOTABLE else entries
-
-
-def lineage(candidate: Candidate) -> tuple[str, ...]:
-    ranks = (candidate.group and words.group(candidate.group), candidate.family or _("family unknown"), candidate.genus)
-    return tuple(dict.fromkeys(name for name in (*ranks, candidate.name) if name))
+        rows = wording.candidates(_, self.finding) if self.finding else []
+        return [(name, probability, listing[:kept]) for name, probability, listing in rows]
 
 
 def tree(finding: Finding, candidates: Sequence[Candidate]) -> Text:
@@ -68,20 +69,15 @@ def tree(finding: Finding, candidates: Sequence[Candidate]) -> Text:
             yield text(indent + twig, _node(node, sure))
             yield from branches([path for path in paths if path[: depth + 1] == node], depth + 1, indent + stem)
 
-    return lines(*branches([lineage(candidate) for candidate in candidates], 0, ""))
-
-
-def branch(finding: Finding, candidate: Candidate) -> Text:
-    """One candidate's part of the tree, on one line."""
-    path, sure = lineage(candidate), _sure(finding)
-    return text(" → ").join(_node(path[: depth + 1], sure) for depth in range(len(path)))
+    return lines(*branches([wording.lineage(_, candidate) for candidate in candidates], 0, ""))
 
 
 def _sure(finding: Finding) -> tuple[str, ...]:
     if not finding.taxon or finding.outcome is Outcome.UNKNOWN:
         return ()
-    taxon = words.group(finding.taxon)
-    return next((path[: path.index(taxon) + 1] for path in map(lineage, finding.candidates) if taxon in path), ())
+    taxon = wording.group(_, finding.taxon)
+    paths = (wording.lineage(_, candidate) for candidate in finding.candidates)
+    return next((path[: path.index(taxon) + 1] for path in paths if taxon in path), ())
 
 
 def _node(path: tuple[str, ...], sure: tuple[str, ...]) -> Text:

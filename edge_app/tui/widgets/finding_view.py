@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from msgspec.structs import replace
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
@@ -10,15 +9,21 @@ from textual.widgets import Static
 
 from edge_app.arrays import Image
 from edge_app.bank.bank import Bank
-from edge_app.locale import _
-from edge_app.recognition.finding import Candidate, Finding, Outcome
-from edge_app.records.cases import cautions
-from edge_app.text import Message
-from edge_app.tui import words
-from edge_app.tui.look import CAUTION, ROOMY_ROWS, STRONG, TALL_ROWS, facts, lines, percent, text
+from edge_app.presentation import wording
+from edge_app.recognition.finding import Candidate, Finding
+from edge_app.tui.language import _
+from edge_app.tui.look import (
+    CAUTION,
+    ROOMY_ROWS,
+    SIGNALS,
+    STRONG,
+    TALL_ROWS,
+    facts,
+    text,
+)
 from edge_app.tui.terminal import Terminal
 from edge_app.tui.widgets.banner import Banner
-from edge_app.tui.widgets.candidates import Bars, branch, tree
+from edge_app.tui.widgets.candidates import Bars, tree
 from edge_app.tui.widgets.picture_pair import PicturePair
 
 TREE_CANDIDATES = 3
@@ -51,7 +56,7 @@ class FindingView(Vertical):
     def show(self, finding: Finding, capture: Image | None, bank: Bank | None, *record: tuple[str, str | Text]) -> None:
         self._record = record
         self.finding, self._bank, self.chosen, self._turn = finding, bank, 0, 0
-        self.banner.show(words.ADVICE[finding.advice], words.claim(finding).upper(), words.outcome(finding))
+        self.banner.show(SIGNALS[finding.advice], wording.claim(_, finding).upper(), wording.outcome(_, finding))
         self.reason.update(text((_(finding.reason), STRONG)))
         self.pictures.left.show(capture, _("This board") if capture is not None else _("Picture not on this station"))
         self.scroller.scroll_home(animate=False, immediate=True)
@@ -92,34 +97,12 @@ class FindingView(Vertical):
     def _show_details(self) -> None:
         if (finding := self.finding) is None:
             return
-        chosen, rows = self.candidate, self.app.size.height
-        if finding.outcome is Outcome.UNKNOWN and not self.chosen:  # First in a list of woods that it is not.
-            chosen = None
+        chosen, rows = wording.in_view(finding, self.chosen), self.app.size.height
         leading = finding.candidates[: TREE_CANDIDATES if rows >= ROOMY_ROWS else 0]
         self.taxonomy.update(tree(finding, [*leading, chosen] if chosen else []))
-        covers = chosen.cites_covers if chosen else ()
-        warnings = cautions(replace(finding, unsigned=finding.unsigned and not finding.simulated))
-        trusted = sorted(finding.selected.items(), key=lambda descriptor: -descriptor[1])
-        self.details.update(
-            facts(
-                *self._record,
-                ("CITES", _cites(finding, chosen) if chosen else ""),
-                (_("Caution"), text((" ".join(map(_, warnings)), CAUTION))),
-                (_("Note"), lines(*(_(note) for note in finding.notes if note not in covers))),
-                (_("Taxonomy"), branch(finding, chosen) if chosen and rows < TALL_ROWS else ""),
-                (_("Descriptors"), ", ".join(f"{name} {weight:.0%}" for name, weight in trusted)),
-            )
+        remarks = (
+            (label, text((words, CAUTION if warning else "")))
+            for label, words, warning in wording.remarks(_, finding, self.chosen)
+            if label != _("Taxonomy") or rows < TALL_ROWS  # A tall screen shows the tree instead.
         )
-
-
-def _cites(finding: Finding, candidate: Candidate) -> Text:
-    """That a mere candidate is unlisted must not reassure, nor its listing pass for the board's."""
-    listed = listing(candidate.name, candidate.cites_covers)
-    if finding.outcome is Outcome.IDENTIFIED and candidate.name == finding.taxon:
-        return listed
-    doubt = _("Only a candidate ({share}).", share=percent(candidate.probability))
-    return text(doubt, " ", listed) if candidate.cites_covers else Text()
-
-
-def listing(name: str, covers: Sequence[Message]) -> Text:
-    return text((" ".join(map(_, covers)), CAUTION) if covers else _("{name} is not listed.", name=name))
+        self.details.update(facts(*self._record, *remarks))

@@ -9,8 +9,8 @@ from textual import events
 from textual.geometry import Size
 from textual.widget import Widget
 
-from edge_app.locale import _
 from edge_app.text import Message
+from edge_app.tui.language import _
 from edge_app.tui.look import KEY, lines, text
 
 _CAPS = {

@@ -8,7 +8,7 @@ from edge_app.arrays import Image
 from edge_app.bank.bank import Bank
 from edge_app.errors import EndgrainError
 from edge_app.imaging.load import decode_image
-from edge_app.locale import _
+from edge_app.tui.language import _
 from edge_app.tui.look import text
 from edge_app.tui.terminal import Terminal
 from edge_app.tui.widgets.picture import Picture

@@ -6,8 +6,8 @@ from textual.widgets import Static
 
 from edge_app.arrays import Image
 from edge_app.imaging.quality import Fault, Quality
-from edge_app.locale import _
 from edge_app.text import Message
+from edge_app.tui.language import _
 from edge_app.tui.look import BAD, CAUTION, GOOD, LABEL, bar, fitted, lines, text
 from edge_app.tui.terminal import Terminal
 from edge_app.tui.widgets.picture import CellPicture

@@ -43,8 +43,8 @@ def build(
     from edge_app.taxonomy import Taxonomy
     from export.training.build import build_bank
     from export.training.diagnosis import caution_lines
-    from export.training.extraction import default_cache
     from export.training.measure import accuracy_lines
+    from export.training.parallel import default_cache
     from export.training.study import Recipe, Study
 
     given = {"camera": camera, "surface": surface, "field_width_mm": field_width, "credit": credit}

@@ -30,7 +30,7 @@ def evaluate(
     from edge_app.taxonomy import Taxonomy
     from export.evaluate.page import write_page
     from export.evaluate.report import make_report
-    from export.training.extraction import default_cache
+    from export.training.parallel import default_cache
     from export.training.study import Recipe, Study
 
     images = options.open_dataset(dataset, specimen_pattern)

@@ -30,8 +30,8 @@ def reproduce(
     from edge_app.files import make_folder
     from export.reporting import write_report
     from export.reproduce import study
-    from export.training.extraction import default_cache
     from export.training.measure import caveat_for
+    from export.training.parallel import default_cache
     from export.training.study import Recipe
 
     images = options.open_dataset(dataset, specimen_pattern)

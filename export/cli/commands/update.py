@@ -48,7 +48,7 @@ def update(
 
     from edge_app.bank.archive import open_bank, write_bank
     from edge_app.enrolment.revision import check_fits
-    from export.training.extraction import default_cache
+    from export.training.parallel import default_cache
     from export.update.change import Update, taxonomy_with
     from export.update.inventory import Inventory
 

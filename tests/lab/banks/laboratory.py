@@ -4,7 +4,7 @@ from pathlib import Path
 
 from edge_app.bank.archive import open_bank
 from edge_app.bank.references import read_rows
-from edge_app.recognition.lda import LdaProjection
+from edge_app.recognition.loading import load_lda
 from export.cli.main import main
 from tests.cli.running import identify, run
 
@@ -16,7 +16,7 @@ def lab(*arguments, status=0):
 
 
 def rows_of(bank):
-    width = LdaProjection.of(bank).width
+    width = load_lda(bank).width
     return {species.label: read_rows(bank, species, width) for species in bank.manifest.species}
 
 

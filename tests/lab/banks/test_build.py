@@ -17,10 +17,11 @@ from joblib.externals.loky import get_reusable_executor
 
 from edge_app.bank.archive import open_bank
 from edge_app.bank.manifest import Setup
+from edge_app.enrolment import features
 from edge_app.imaging.load import encode_png, load_image
 from edge_app.simulation import draw
-from export.training import extraction, svm_graph
-from export.training.extraction import with_progress
+from export.training import parallel, svm_graph
+from export.training.parallel import with_progress
 from tests.lab.banks.laboratory import MAPLE, OAK, PINE, SPECIES, best_label, lab, rows_of
 
 
@@ -60,14 +61,14 @@ def test_the_cache_gives_the_same_bytes_even_when_damaged(bench, built, output, 
     cache = shutil.copytree(bench.cache, tmp_path / "cache")
     for file, kept in zip(sorted(cache.iterdir(), key=os.path.getmtime), (0, 500), strict=False):
         file.write_bytes(file.read_bytes()[:kept])
-    monkeypatch.setattr(extraction, "extract_reference", describe := Mock(wraps=extraction.extract_reference))
+    monkeypatch.setattr(features, "load_image", describe := Mock(wraps=features.load_image))
     bench.build(bench.images, output, "--cache", cache)
     assert output.read_bytes() == built[0].read_bytes()
     assert describe.call_count == 2
 
 
 def test_two_processes_and_an_unwritable_cache_give_the_same_bytes(bench, small, output, tmp_path, monkeypatch):
-    monkeypatch.setattr(extraction, "_CHUNK", 3)
+    monkeypatch.setattr(parallel, "_CHUNK", 3)
     (tmp_path / "file").touch()
     try:
         printed, _ = bench.build(small.images, output, "--jobs", 2, "--cache", tmp_path / "file" / "cache")
@@ -80,7 +81,7 @@ def test_two_processes_and_an_unwritable_cache_give_the_same_bytes(bench, small,
 def test_a_dask_cluster_gives_the_same_bytes(bench, small, output, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed")
     monkeypatch.setattr(joblib, "Parallel", partial(joblib.Parallel, timeout=120))  # a lost task must fail, not hang
-    monkeypatch.setattr(extraction, "_CHUNK", 3)
+    monkeypatch.setattr(parallel, "_CHUNK", 3)
     place = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
     with distributed.LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **place) as cluster:
         bench.build(small.images, output, "--scheduler", cluster.scheduler_address, "--cache", tmp_path / "cache")

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from edge_app.recognition.scoring import PublishedScoring, Scoring
 from export.training.folds import make_folds, split
 from export.training.pairs import make_pairs
 from tests.lab.reproduce.making import collection_of
@@ -15,14 +16,14 @@ def collection():
     return collection_of(SIZES, lambda *key: {"texture": np.random.default_rng(key).normal(size=30)})
 
 
-@pytest.fixture(scope="module", params=[False, True], ids=["whitened", "as published"])
-def as_published(request):
+@pytest.fixture(scope="module", params=[Scoring(), PublishedScoring()], ids=["LDA", "as published"])
+def scoring(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def folds(collection, as_published):
-    return make_folds(collection, split(collection, 3), 3, as_published=as_published)
+def folds(collection, scoring):
+    return make_folds(collection, split(collection, 3), 3, scoring)
 
 
 def test_a_specimen_is_never_on_both_sides_of_a_fold(collection, folds):
@@ -33,7 +34,7 @@ def test_a_specimen_is_never_on_both_sides_of_a_fold(collection, folds):
             assert fold.gallery.distances(fold.probes[image].vector[0], collection.classes[image]).min() > 1e-3
 
 
-def test_genuine_pairs_join_different_specimens(collection, folds, as_published):
-    pairs = make_pairs(folds, collection.classes, 3, as_published=as_published)
+def test_genuine_pairs_join_different_specimens(collection, folds, scoring):
+    pairs = make_pairs(folds, collection.classes, 3, scoring)
     assert pairs.genuine.mean() == 0.5
     assert np.linalg.norm(pairs.differences[0][pairs.genuine], axis=1).min() > 0.01

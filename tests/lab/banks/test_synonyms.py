@@ -16,7 +16,10 @@ def test_another_name_of_a_species_takes_the_label_most_used(other):
     usual = "Handroanthus serratifolius"
     dataset = joined(other, usual, usual)
     assert {(each.label, each.specimen) for each in dataset.references} == {(usual, "a")}
-    assert dataset.notes == (f"merged '{other}' into '{usual}': both are names of {usual}",)
+    assert dataset.notes == (
+        f"merged '{other}' into '{usual}': both are names of {usual}",
+        f"merged specimen 'A' of '{usual}' into 'a': one id written two ways",
+    )
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def made(tmp_path_factory, descriptor_cache):
     study = Study(read_dataset(wood), Recipe("classic", "median", cache=descriptor_cache))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(conditions, "MOST_IMAGES", 4)
-        patch.setitem(conditions._ALTERATIONS, "Lamp off", conditions.Conditions(gains=(0.02,) * 3))
+        patch.setitem(conditions._AUGMENTATIONS, "Lamp off", conditions.Conditions(gains=(0.02,) * 3))
         report = make_report(study, Taxonomy.shipped(), lambda line: None)
     tables = read_tables(write_page(folder / "report.html", "Wood", report.sections, report.caveat))
     return SimpleNamespace(study=study, report=report, tables=tables, page=(folder / "report.html").read_text())

@@ -5,13 +5,14 @@ import pytest
 from typer.testing import CliRunner
 
 from edge_app.bank.manifest import Part
+from edge_app.config import station_home
 from edge_app.errors import LogError, TableError
 from edge_app.installed.releases import Channel, Release
 from edge_app.recognition.finding import Claim
 from edge_app.records.bundle import write_bundle
 from edge_app.records.entries import Decision, Judgement
 from edge_app.records.keys import public_pem
-from edge_app.records.log import Log
+from edge_app.records.log import Log, records_folder
 from edge_app.taxonomy import Taxonomy
 from export.cli.commands.review import app
 from export.review.answers import Answer, read_answers, seal_key
@@ -24,7 +25,7 @@ TAXONOMY = Taxonomy.shipped()
 
 @pytest.fixture
 def log():
-    with Log(station="Santos") as log:
+    with Log(records_folder(station_home()), station="Santos") as log:
         yield log
 
 

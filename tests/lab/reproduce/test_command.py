@@ -6,13 +6,13 @@ import cv2
 import pytest
 from typer.testing import CliRunner
 
+from edge_app.enrolment.features import Extraction
 from edge_app.errors import TableError
 from edge_app.imaging.load import encode_png
 from edge_app.simulation import PRACTICE_SPECIES
 from edge_app.simulation.wood import draw
 from edge_app.taxonomy import Taxonomy
 from export.cli.commands.reproduce import app
-from export.training.extraction import Extraction
 
 CAVEAT = "SIMULATED wood; not tested on new trees"
 

@@ -4,6 +4,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
 
 from edge_app.errors import TableError
+from edge_app.recognition.scoring import PublishedScoring
 from edge_app.recognition.selection.fusion import RULES
 from export.reproduce import database, dissimilarity
 from export.reproduce.classifiers import CLASSIFIERS, classify
@@ -41,7 +42,7 @@ def test_a_split_with_an_empty_part_is_refused():
 
 def test_genuine_pairs_join_different_specimens_and_are_as_many_as_impostors():
     collection = collection_of([[2, 2]] * 3, lambda species, specimen: {"d": [species, specimen]})
-    scaling = fit_lda(collection, np.arange(12), as_published=True)
+    scaling = fit_lda(collection, np.arange(12), PublishedScoring())
     pairs = draw_pairs(collection, scaling, np.random.default_rng(0))
     other_species, other_specimen = (pairs.differences[0] > 0).T
     assert pairs.genuine.sum() == 12 == (~pairs.genuine).sum()

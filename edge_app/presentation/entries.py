@@ -1,4 +1,4 @@
-"""Records in words, for the terminal and the report."""
+"""The log's entries as text and tables, in English, for the command line and the report."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,10 @@ from typing import Any
 
 import msgspec
 
-from edge_app.recognition.finding import Finding, Outcome
-from edge_app.records.cases import Case, cautions
+from edge_app.locale import ENGLISH
+from edge_app.presentation import wording
+from edge_app.recognition.finding import Finding
+from edge_app.records.cases import Case
 from edge_app.records.entries import Record
 from edge_app.text import Message
 
@@ -24,21 +26,13 @@ def words(value: str | None) -> str:
     return (value or "").replace("_", " ")
 
 
-def percent(share: float) -> str:
-    """Never rounded to certainty."""
-    return ">99%" if share > 0.99 else "<1%" if share < 0.01 else f"{share:.0%}"
-
-
-def headline(finding: Finding) -> str:
-    """Names only the taxon that is sure."""
-    if finding.outcome is Outcome.IDENTIFIED and finding.taxon:
-        return finding.taxon
-    return f"{finding.outcome} ({finding.taxon})" if finding.taxon else finding.outcome
-
-
 def bank_flags(finding: Finding) -> list[str]:
     """The cautions, short enough for a table."""
     return [flag.upper() for flag in ("simulated", "unsigned", "local") if getattr(finding, flag)]
+
+
+def finding_cells(finding: Finding) -> tuple[str, str, str]:
+    return wording.wood(ENGLISH, finding), wording.claim(ENGLISH, finding), ENGLISH(wording.ADVICE[finding.advice])
 
 
 def case_cells(case: Case) -> Sequence[str]:
@@ -47,8 +41,8 @@ def case_cells(case: Case) -> Sequence[str]:
         str(case.specimen.sequence),
         f"{case.specimen.time:%Y-%m-%d %H:%M}",
         (papers.reference or papers.container or f"entry:{case.specimen.parent}") if papers else "",
-        *((headline(finding), words(finding.claim), words(finding.advice)) if finding else ("", "", "")),
-        *((words(decision.action), decision.seal) if decision else ("", "")),
+        *(finding_cells(finding) if finding else ("", "", "")),
+        *((wording.action(ENGLISH, decision.action), decision.seal) if decision else ("", "")),
         " ".join([finding.bank[:8], *bank_flags(finding)]) if finding else "",
     )
 
@@ -79,7 +73,7 @@ def fields(struct: msgspec.Struct) -> Iterator[str]:
             case None | "" | ():
                 pass
             case Finding():
-                yield from _finding_lines(value)
+                yield from (*wording.lines(ENGLISH, value), f"bank: {value.bank}")
             case Message():
                 yield f"{words(name)}: {value}"
             case msgspec.Struct():
@@ -90,17 +84,3 @@ def fields(struct: msgspec.Struct) -> Iterator[str]:
                 yield f"{words(name)}: {'; '.join(map(str, value))}"
             case _:
                 yield f"{words(name)}: {value}"
-
-
-def _finding_lines(finding: Finding) -> Iterator[str]:
-    yield from map(str, cautions(finding))
-    yield f"finding: {headline(finding)}"
-    if finding.claim:
-        yield f"claim: {words(finding.claim)}"
-    yield f"advice: {words(finding.advice)}"
-    yield from map(str, (finding.reason, *finding.notes))
-    for candidate in finding.candidates:
-        yield f"{percent(candidate.probability):>6} {candidate.name}" + (
-            f", CITES {candidate.cites}" * bool(candidate.cites)
-        )
-    yield f"bank: {finding.bank}"

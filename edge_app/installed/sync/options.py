@@ -1,0 +1,31 @@
+"""Where to sync from, as a user types it."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from edge_app.errors import UsageError
+from edge_app.installed.releases import channel_target
+
+
+def sync_options(
+    source: str | None, channel: str | None = None, ca_file: Path | None = None, proxy: str | None = None
+) -> dict[str, Any]:
+    """Return those given, as keys of `[sync]` with absolute paths. Raises `UsageError` for one that cannot work."""
+    if source and not is_url(source):
+        source = str(typed_path(source))
+    if channel:
+        channel_target(channel)
+    options = {"source": source, "channel": channel, "ca_file": ca_file and ca_file.absolute(), "proxy": proxy}
+    return {name: value for name, value in options.items() if value}
+
+
+def is_url(source: str) -> bool:
+    """False for a folder. Raises `UsageError` for an address of another kind."""
+    if "://" in source and not source.lower().startswith(("http://", "https://")):
+        raise UsageError("the source must be a folder, or an address that starts with http:// or https://")
+    return "://" in source
+
+
+def typed_path(text: str) -> Path:
+    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (Path's raises on an unknown user)

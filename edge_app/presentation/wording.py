@@ -1,0 +1,228 @@
+"""What every screen, command and report says about a finding and its papers: the words, the rounding and the order.
+
+Each function that gives words takes the language first, as `_`. Front ends add only layout and colour.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from edge_app.bank.manifest import Manifest
+from edge_app.locale import Translate
+from edge_app.recognition.finding import Advice, Candidate, Claim, Finding, Outcome, Rank
+from edge_app.records.cases import Case
+from edge_app.records.entries import Consignment, Decision, Record
+from edge_app.taxonomy.declared import Declaration
+from edge_app.taxonomy.forms import FORM_NAMES
+from edge_app.text import Message
+
+_NOTABLE = 0.005
+"""The least probability that does not round to nothing."""
+
+ADVICE = {
+    Advice.NO_ACTION: Message("No action"),
+    Advice.CHECK_PERMIT: Message("Check permit"),
+    Advice.REFER: Message("Refer"),
+    Advice.RETAKE: Message("Retake"),
+}
+CHECKS = {True: Message("Check passed"), False: Message("Check failed")}
+CLAIMS = {
+    None: Message("Nothing declared"),
+    Claim.CONSISTENT: Message("Matches the papers"),
+    Claim.INCONSISTENT: Message("Does not match the papers"),
+    Claim.INCONCLUSIVE: Message("Papers not confirmed"),
+    Claim.NOT_IN_BANK: Message("Declared wood not in the bank"),
+}
+ACTIONS = {
+    "release": Message("Release"),
+    "hold": Message("Hold"),
+    "sample": Message("Send a sample"),
+}
+_GROUPS = {"hardwood": Message("hardwood"), "softwood": Message("softwood")}
+_SURE_OF = {
+    Rank.SPECIES: Message("Identified: {taxon}"),
+    Rank.GENUS: Message("Genus {taxon}, species uncertain"),
+    Rank.FAMILY: Message("Family {taxon}, genus uncertain"),
+    Rank.GROUP: Message("Uncertain {taxon}"),
+}
+
+
+class Remark(NamedTuple):
+    label: str
+    text: str
+    warning: bool = False
+
+
+def lines(_: Translate, finding: Finding) -> Iterator[str]:
+    """Yield a whole finding as plain text, in the console's order."""
+    yield headline(_, finding)
+    yield _(finding.reason)
+    for name, probability, listing in candidates(_, finding):
+        yield f"{percent(probability):>4} {joined(name, listing)}"
+    for label, text, _warning in remarks(_, finding):
+        yield from (f"{label}: {line}" for line in text.splitlines())
+
+
+def headline(_: Translate, finding: Finding) -> str:
+    return joined(_(ADVICE[finding.advice]).upper(), claim(_, finding), outcome(_, finding))
+
+
+def percent(probability: float) -> str:
+    """Never rounded to certainty, either way."""
+    return "<1%" if probability < _NOTABLE else ">99%" if probability >= 1 - _NOTABLE else f"{probability:.0%}"
+
+
+def candidates(_: Translate, finding: Finding) -> list[tuple[str, float, str]]:
+    """Return each candidate's name, probability and CITES listing, and last "none of these" if that is notable."""
+    rows = [(each.name, each.probability, cites(each.cites)) for each in finding.candidates]
+    none = finding.none_probability or 0
+    return [*rows, (_("Not in the bank"), none, "")] if none >= _NOTABLE else rows
+
+
+def in_view(finding: Finding, chosen: int = 0) -> Candidate | None:
+    """The candidate to tell about. Unknown wood has none unless one is chosen: its first is only a wood it is not."""
+    unknown = finding.outcome is Outcome.UNKNOWN and not chosen
+    return finding.candidates[chosen] if finding.candidates and not unknown else None
+
+
+def remarks(_: Translate, finding: Finding, chosen: int = 0) -> list[Remark]:
+    """Return what follows a finding's candidates, in order. CITES and taxonomy are those of the `chosen` one."""
+    candidate = in_view(finding, chosen)
+    covers = candidate.cites_covers if candidate else ()
+    trusted = sorted(finding.selected.items(), key=lambda descriptor: -descriptor[1])
+    every = (
+        Remark("CITES", _candidate_listing(_, finding, candidate) if candidate else "", warning=bool(covers)),
+        Remark(_("Caution"), " ".join(map(_, cautions(finding))), warning=True),
+        Remark(_("Note"), "\n".join(_(note) for note in finding.notes if note not in covers)),
+        Remark(_("Taxonomy"), " → ".join(lineage(_, candidate)) if candidate else ""),
+        Remark(_("Descriptors"), ", ".join(f"{name} {weight:.0%}" for name, weight in trusted)),
+    )
+    return [remark for remark in every if remark.text]
+
+
+def cautions(finding: Finding) -> list[Message]:
+    """What must be said wherever this finding is shown."""
+    applies = (
+        (finding.simulated, Message("Simulated bank: for practice, not evidence.")),
+        (finding.unsigned, Message("Unsigned bank: no laboratory answers for it.")),
+        (finding.local, Message("Uses references enrolled at this station.")),
+    )
+    return [message for flagged, message in applies if flagged]
+
+
+def listing(_: Translate, name: str, covers: Sequence[Message]) -> str:
+    return " ".join(map(_, covers)) or _("{name} is not listed.", name=name)
+
+
+def _candidate_listing(_: Translate, finding: Finding, candidate: Candidate) -> str:
+    """That a mere candidate is unlisted must not reassure, nor its listing pass for the board's."""
+    listed = listing(_, candidate.name, candidate.cites_covers)
+    if finding.outcome is Outcome.IDENTIFIED and candidate.name == finding.taxon:
+        return listed
+    doubt = _("Only a candidate ({share}).", share=percent(candidate.probability))
+    return f"{doubt} {listed}" if candidate.cites_covers else ""
+
+
+def lineage(_: Translate, candidate: Candidate) -> tuple[str, ...]:
+    ranks = (group(_, candidate.group or ""), candidate.family or _("family unknown"), candidate.genus, candidate.name)
+    return tuple(dict.fromkeys(filter(None, ranks)))
+
+
+def by_chance(_: Translate, expected: float | None) -> str:
+    """Say how many mismatches an honest consignment would show."""
+    number = _("not measured for this bank") if expected is None else f"{expected:.2f}" if expected >= 0.01 else "<0.01"
+    return _("(expected by chance if the papers are true: {number})", number=number)
+
+
+def outcome(_: Translate, finding: Finding) -> str:
+    """What the wood is, in a few words."""
+    match finding.outcome:
+        case Outcome.RETAKE | Outcome.ERROR:
+            return _("No usable picture")
+        case Outcome.UNKNOWN:
+            return _("Unknown wood")
+    if not (finding.rank and finding.taxon):
+        return _("Uncertain")
+    rank = Rank.SPECIES if finding.outcome is Outcome.IDENTIFIED else finding.rank
+    return _(_SURE_OF[rank], taxon=group(_, finding.taxon))
+
+
+def claim(_: Translate, finding: Finding) -> str:
+    """With no declaration it says so, lest a green screen pass for the papers' being right."""
+    return _(CLAIMS[finding.claim]) if finding.candidates else ""
+
+
+def outdated(_: Translate, case: Case) -> str:
+    """A warning, if the board was judged against other papers than its consignment now has."""
+    judgement, consignment = case.judgement, case.consignment
+    if judgement and consignment and judgement.entry.declaration != consignment.entry.declaration:
+        return _("Judged before the papers were corrected: check this board again.")
+    return ""
+
+
+def wood(_: Translate, finding: Finding) -> str:
+    """Shorter still, for a table."""
+    return finding.taxon if finding.outcome is Outcome.IDENTIFIED and finding.taxon else outcome(_, finding)
+
+
+def joined(*parts: str) -> str:
+    return " · ".join(filter(None, parts))
+
+
+def title(_: Translate, consignment: Record[Consignment] | None) -> str:
+    if consignment is None:
+        return _("Quick look")
+    return joined(consignment.entry.reference, consignment.entry.container) or _("Consignment")
+
+
+def declared(_: Translate, declaration: Declaration) -> str:
+    return joined("; ".join(declaration.names), "; ".join(declaration.origins), form(_, declaration.form))
+
+
+def form(_: Translate, name: str | None) -> str:
+    return next((_(words) for known, words in FORM_NAMES.items() if known == name), name or "")
+
+
+def decision(_: Translate, decided: Decision) -> str:
+    return joined(action(_, decided.action), _("seal {seal}", seal=decided.seal) if decided.seal else "", decided.note)
+
+
+def scale(_: Translate, field_width_mm: float | None) -> str:
+    return (
+        _("The picture is {width} mm wide.", width=f"{field_width_mm:.2f}") if field_width_mm else _("Not calibrated.")
+    )
+
+
+def measured(_: Translate, manifest: Manifest) -> str:
+    """What a bank's figures are worth."""
+    if manifest.simulated:
+        return _("Measured on simulated wood: it says nothing about real wood.")
+    if manifest.accuracy is None:
+        return _("This bank is too small to be measured.")
+    return (
+        _("Measured on specimens left out of the bank.")
+        if manifest.accuracy.new_trees
+        else _("Not tested on new trees: expect less.")
+    )
+
+
+def group(_: Translate, name: str) -> str:
+    return _(_GROUPS[name]) if name in _GROUPS else name
+
+
+def action(_: Translate, name: str) -> str:
+    return _(ACTIONS[name]) if name in ACTIONS else name
+
+
+def cites(appendix: str | None) -> str:
+    return f"CITES {appendix}" if appendix else ""
+
+
+def moment(time: datetime) -> str:
+    """In the station's time zone."""
+    return f"{time.astimezone():%Y-%m-%d %H:%M}"
+
+
+def dated(_: Translate, time: datetime) -> str:
+    days = (datetime.now(UTC) - time).days
+    return _("{time} (days ago: {days})", time=moment(time), days=days) if days > 0 else moment(time)

@@ -1,0 +1,171 @@
+"""`LiveStation`: a station with its camera running, as the console and the service use it."""
+
+import logging
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from edge_app.cameras.driver import Frame
+from edge_app.datasets import Description
+from edge_app.errors import ImageError, Refusal
+from edge_app.imaging.ruler import NO_RULER, measure_field_width
+from edge_app.installed.sync.status import read_status
+from edge_app.records.clock import clock_synchronised
+from edge_app.station import collection
+from edge_app.station.banks import LoadedBank
+from edge_app.station.inspector import CheckResult, Inspection
+from edge_app.station.microscope import Microscope
+from edge_app.station.recording import Board
+from edge_app.station.station import Station
+from edge_app.station.status import Status, read_space, read_temperature
+from edge_app.taxonomy.declared import Declaration
+from edge_app.text import Message
+
+REFRESH_SECONDS = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+class LiveStation(Station):
+    """`status`, `preview` and `new_scene` never wait for recognition. A command may also raise `CameraFault`.
+
+    `camera` overrides the settings. A station that `yields` lends its camera to any other on the machine.
+    """
+
+    def __init__(
+        self, home: Path, camera: str | None = None, bank: Path | None = None, *, yields: bool = False
+    ) -> None:
+        super().__init__(home, bank)
+        try:
+            self._microscope = Microscope(home, self.settings.camera, camera, self.log, yields=yields)
+        except BaseException:
+            super().close()
+            raise
+        self.driver = self._microscope.driver
+        self._banks.practice = self.driver.simulated
+        self._refreshing = threading.Lock()
+        self._upkeep = threading.Thread(target=self._keep_up, name="upkeep", daemon=True)
+        self.refresh()
+
+    def start(self) -> Self:
+        """Returns at once, with or without a camera."""
+        self._microscope.feed.start()
+        self._upkeep.start()
+        return self
+
+    __enter__ = start
+
+    def close(self) -> None:
+        """Free the camera first, then close as any station does."""
+        self._stop.set()
+        self._microscope.feed.close()
+        with self._refreshing:
+            super().close()
+
+    def status(self) -> Status:
+        return replace(self._status, camera=self._microscope.feed.state)
+
+    def preview(self) -> Frame | None:
+        """The newest frame, or None unless the camera works."""
+        return self._microscope.feed.latest()
+
+    def new_scene(self) -> bool:
+        """True, once, when wood other than the last captured lies steady and sharp. Ask about five times a second."""
+        return self._status.bank_fits and self._microscope.new_scene()
+
+    @property
+    def stalled_seconds(self) -> float:
+        """The longest that the camera, the upkeep or one recognition has gone without progress."""
+        since = min(self._refreshed, self._judging_since or self._refreshed)
+        return max(self._microscope.feed.stalled_seconds, time.monotonic() - since)
+
+    def capture(self, *, another_spot: bool = False) -> Inspection:
+        """Judge a new board, or the last one captured again with one more picture and the bank it began with."""
+        bank = self._current_board()[1] if another_spot else self._bank_for_camera()
+        shot = self._microscope.shoot()
+        with self._turn() as state:
+            board, bank = self._current_board() if another_spot else (Board(state.consignment_sequence), bank)
+            inspection = self._inspector.inspect(board, [shot], bank, state.declaration, state.setup_trusted)
+            self._board = board, bank
+            return inspection
+
+    def check(self, block: str) -> CheckResult:
+        """Test the set-up on a block of a known species. A `Refusal` may ask for another picture of it first."""
+        bank = self._bank_for_camera()
+        if not bank.taxa.resolve(Declaration((block,))).matches:
+            raise Refusal(Message("{taxon} is not in this bank.", {"taxon": block}))
+        shot = self._microscope.shoot()
+        with self._turn():
+            result = self._inspector.check(block, shot, bank, drawn=self.driver.simulated)
+            if not (result.passed or result.saved):
+                self._log_state.note_unsaved_failure()
+            self._board = None
+        self.refresh()
+        return result
+
+    def measure_scale(self) -> float:
+        """The width of the picture in millimetres, from a ruler under the lens. `set_scale` stores it."""
+        image = self._microscope.shoot().capture.image
+        try:
+            return round(measure_field_width(image), 3)
+        except ImageError as error:
+            raise Refusal(NO_RULER) from error
+
+    def set_scale(self, field_width_mm: float) -> None:
+        self._microscope.set_scale(field_width_mm)
+        self.refresh()
+
+    def collect(self, label: str, specimen: str) -> collection.Collected:
+        """Capture a reference picture of a known tree. Needs no bank."""
+        place = collection.place_for(label, specimen)
+        shot = self._microscope.shoot()
+        width = shot.capture.field_width_mm
+        setup = Description(simulated=self.driver.simulated, camera=shot.camera, field_width_mm=width)
+        with self._turn():
+            return collection.collect(self.home, place, shot.capture.image, setup)
+
+    def refresh(self) -> None:
+        """Bring the status up to date now. It is anyway, every second and after each command."""
+        with self._refreshing:
+            if self._stop.is_set():
+                return
+            self._banks.refresh()
+            bank = self._banks.loaded
+            misfit = bank.misfit(self.driver) if bank else None
+            self._status = Status(
+                **vars(self._read_log_state()),
+                name=self.log.station,
+                camera=self._microscope.feed.state,
+                camera_name=self.driver.name,
+                field_width_mm=self._microscope.field_width_mm(),
+                bank=bank,
+                bank_problem=misfit or self._banks.problem,
+                bank_fits=bank is not None and misfit is None,
+                sync=read_status(self.home),
+                space=read_space(self.log),
+                unprotected=self.driver.live and self.settings.backup.folder is None,
+                clock_synchronised=clock_synchronised(),
+                temperature_celsius=read_temperature(),
+            )
+            self._refreshed = time.monotonic()
+
+    def _keep_up(self) -> None:
+        while not self._stop.wait(REFRESH_SECONDS):
+            try:
+                self.refresh()
+            except Exception:  # The next round may fare better; if none does, `stalled_seconds` says so.
+                logger.exception("cannot refresh the station's status")
+
+    def _current_board(self) -> tuple[Board, LoadedBank]:
+        board = self._board
+        if board is None or board[0].consignment != self._read_log_state().consignment_sequence:
+            raise Refusal(Message("There is no board to add a spot to. Capture it as a new board."))
+        return board
+
+    def _bank_for_camera(self) -> LoadedBank:
+        bank = self.bank
+        if misfit := bank.misfit(self.driver):
+            raise Refusal(misfit)
+        return bank

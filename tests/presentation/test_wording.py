@@ -1,0 +1,62 @@
+"""A finding reads the same wherever it is shown."""
+
+import html
+import re
+
+import pytest
+
+from edge_app.locale import ENGLISH, Language
+from edge_app.presentation import wording
+from edge_app.recognition.finding import Candidate, Claim
+from edge_app.station import LiveStation
+from edge_app.text import Message
+from tests.cli.running import endgrain
+from tests.records.making import add_board, add_consignment, finding
+from tests.tui.officer import at_work
+
+COVERS = Message("It covers logs, sawn wood and veneer.")
+FINDING = finding(
+    "Cedrela odorata",
+    Claim.INCONSISTENT,
+    candidates=(Candidate("Cedrela odorata", "Cedrela odorata", 0.993, "Cedrela", None, "hardwood", "II", (COVERS,)),),
+    none_probability=0.007,
+    notes=(Message("A first note."), COVERS, Message("A second note.")),
+    selected={"lbp": 0.25, "lpq": 0.75},
+    unsigned=True,
+)
+IN_ORDER = (
+    *("It looks like Cedrela odorata.", " 99%", "Not in the bank", str(COVERS), "Unsigned bank"),
+    *("A first note.", "A second note.", "lpq 75%, lbp 25%"),
+)
+
+
+@pytest.mark.parametrize(
+    ("probability", "shown"), [(1, ">99%"), (0.995, ">99%"), (0.993, "99%"), (0.5, "50%"), (0.007, "1%"), (0, "<1%")]
+)
+def test_a_probability_is_never_rounded_to_certainty(probability, shown):
+    assert wording.percent(probability) == shown
+
+
+async def test_console_command_line_and_report_share_words_rounding_and_order(home):
+    with LiveStation(home, "simulated") as station:
+        consignment = add_consignment(station.log)
+        specimen = add_board(station.log, consignment, FINDING, picture=b"lost")
+        page = station.report(consignment).read_text()
+        async with at_work(station, size=(140, 60)) as officer:
+            await officer.press("h")
+            await officer.sees("Cedrela odorata")
+            await officer.press("enter", "enter")
+            await officer.sees("A second note.")
+            screen = officer.words
+    report = " ".join(html.unescape(re.sub("<[^>]+>", " ", page)).split())
+    for text in (screen, endgrain("log", "show", specimen).out, report):
+        assert re.search(".*".join(map(re.escape, IN_ORDER)), text, re.DOTALL), text
+        assert "does not match the papers" in text.lower()
+        assert (text.count(str(COVERS)), text.count(">99%")) == (1, 0)
+
+
+def test_one_process_words_a_finding_in_several_languages_at_once():
+    lines = zip(wording.lines(Language("es"), FINDING), wording.lines(ENGLISH, FINDING), strict=True)
+    spanish, english = next(lines)
+    assert english == "REFER · Does not match the papers · Identified: Cedrela odorata"
+    assert "no coincide" in spanish.lower()
