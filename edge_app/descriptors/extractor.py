@@ -30,11 +30,12 @@ class FeatureExtractor:
                 raise BankError(f"the bank uses a preparation, '{name}', that this version lacks: upgrade it")
         self._extractors = extractors
         self._sessions = {graph: open_graph(read(graph)) for graph in {each.graph for each in extractors} if graph}
-        self._largest = max(extractors, key=lambda settings: settings.side)
+        largest = max(extractors, key=lambda settings: settings.side)
+        self.side, self.preparation = largest.side, PREPARATIONS[largest.preparation]
 
     def reduced(self, image: Image, margin: float = 1.0) -> Image:
         """Shrink a frame once for all extractors, to `margin` times the size of the largest and by its preparation."""
-        return PREPARATIONS[self._largest.preparation].at_most(image, margin * self._largest.side)
+        return self.preparation.at_most(image, margin * self.side)
 
     def __call__(self, image: Image) -> dict[str, Floats]:
         """Return the vectors of a `reduced` picture by name. Raises `BankError` if two descriptors share a name."""

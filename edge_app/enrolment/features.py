@@ -103,7 +103,8 @@ class Extraction:
         digest = image_hash(image)
         random = np.random.default_rng([self.seed, int(digest, 16)])
         source = extractor.reduced(image, _AUGMENTATION_MARGIN)
-        copies = [augmented(source, conditions, random) for conditions in field_conditions(self.augmentations, random)]
+        conditions = field_conditions(self.augmentations, random)
+        copies = [augmented(source, each, random, extractor.preparation) for each in conditions]
         vectors = [extractor(extractor.reduced(picture)) for picture in (image, *copies)]
         views = {name: np.array([each[name] for each in vectors], np.float32) for name in vectors[0]}
         return ImageFeatures(digest, views, encode_jpeg(LANCZOS.at_most(source, _PICTURE_SIDE), 80))

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_app.arrays import Image
 from edge_app.imaging.load import encode_jpeg
-from edge_app.imaging.prepare import side_of, turned
+from edge_app.imaging.prepare import LANCZOS, Preparation, side_of, turned
 
 
 @dataclass(frozen=True)
@@ -49,10 +49,12 @@ def field_conditions(count: int, random: np.random.Generator) -> list[Conditions
     ]
 
 
-def augmented(image: Image, conditions: Conditions, random: np.random.Generator) -> Image:
+def augmented(
+    image: Image, conditions: Conditions, random: np.random.Generator, preparation: Preparation = LANCZOS
+) -> Image:
     height, width = image.shape[:2]
     image = cv2.flip(image, 1) if conditions.mirrored else image
-    image = turned(image, conditions.degrees, conditions.zoom, cv2.INTER_CUBIC)  # turning a board blurs nothing
+    image = turned(image, conditions.degrees, conditions.zoom, preparation.turning)
     if conditions.blur:
         image = cv2.GaussianBlur(image, (0, 0), conditions.blur * side_of(image))
 

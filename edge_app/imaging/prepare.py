@@ -29,6 +29,8 @@ class Preparation:
 
     interpolation: int
     """For a picture that is enlarged or hardly reduced."""
+    turning: int = cv2.INTER_LANCZOS4
+    """The interpolation that turns augmented copies. It must be sharp, since turning a board blurs nothing."""
 
     def resized(self, image: Image, side: float) -> Image:
         """Return the picture with as many pixels as a square of this side, in its own shape."""
@@ -96,7 +98,7 @@ LANCZOS = Preparation(cv2.INTER_LANCZOS4)
 PREPARATIONS = {
     "lanczos": LANCZOS,  # Keeps the finest texture, which the handcrafted descriptors live on.
     "linear": Preparation(cv2.INTER_LINEAR_EXACT),  # Faster, and as accurate for a network.
-    "cubic": CubicPreparation(cv2.INTER_CUBIC),
+    "cubic": CubicPreparation(cv2.INTER_CUBIC, turning=cv2.INTER_CUBIC),
 }
 
 

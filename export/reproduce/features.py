@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from edge_app.arrays import Floats, Image
-from edge_app.bank.bank import NewParts
 from edge_app.bank.manifest import ExtractorSettings, Part
 from edge_app.descriptors import glcm, lbp, structural
 from edge_app.descriptors.extractor import FeatureExtractor
@@ -22,12 +21,10 @@ class PaperFeatureExtractor(FeatureExtractor):
     """Every variant of the paper's features, each `[piece, value]`."""
 
     def __init__(self, side: int) -> None:
-        super().__init__(
-            [ExtractorSettings(kind="structural", side=side, preparation="lanczos")], NewParts().__getitem__
-        )
+        self.side, self.preparation = side, LANCZOS
 
     def __call__(self, image: Image) -> dict[str, Floats]:
-        grey = cv2.cvtColor(LANCZOS.resized(image, self._largest.side), cv2.COLOR_BGR2GRAY)
+        grey = cv2.cvtColor(LANCZOS.resized(image, self.side), cv2.COLOR_BGR2GRAY)
         bright = structural.bright_parts(grey)
         features = {f"structural-{count}": structural.component_statistics(bright, count)[None] for count in EROSIONS}
         for count, (rows, columns) in CUTS.items():
