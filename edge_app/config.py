@@ -98,7 +98,7 @@ def settings_path(home: Path) -> Path:
 
 
 def load_settings(home: Path) -> Settings:
-    """The defaults if there is no file. Raises `UsageError`, naming the key or line, if the file is wrong."""
+    """Read a home's settings, or the defaults if it has no file. Raises `UsageError`, naming the wrong key or line."""
     return _parse(_read(settings_path(home)), home)
 
 
@@ -169,7 +169,7 @@ def _refuse_unknown_keys(written: dict[str, Any]) -> None:
 
 
 def _keys(table: dict[str, Any]) -> list[tuple[str, ...]]:
-    """Keys within sections come first, as they make the better message."""
+    """List the keys, those within sections first, as they make the better message."""
     inner = [(name, key) for name, section in table.items() if isinstance(section, dict) for key in section]
     return [*inner, *((name,) for name in table)]
 
@@ -182,7 +182,7 @@ def _without_blanks(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _path(home: Path, _kind: type, value: object) -> Path:
-    """Relative to the settings file, so that a service and a console agree wherever each was started."""
+    """Resolve a path from the home, so that a service and a console agree wherever each was started."""
     if not isinstance(value, str):
         raise TypeError("Expected a path in quotes")
     return home / os.path.expanduser(value)  # noqa: PTH111 (Path's raises on an unknown user)

@@ -49,7 +49,7 @@ class Dataset(Description, frozen=True, kw_only=True):
     references: tuple[Reference, ...]
     """By label, then by path."""
     notes: tuple[str, ...] = ()
-    """Everything that was skipped, merged or looks like a slip."""
+    """Everything that was skipped, merged or looks like a typo."""
     tables: dict[str, bytes] = {}
     """The data set's own taxonomy and CITES tables, for `Taxonomy.merged`."""
 
@@ -58,7 +58,7 @@ def read_dataset(path: Path, specimen_pattern: str | None = None) -> Dataset:
     """Read a data set's list of images.
 
     `specimen_pattern` is a regular expression searched for in each file name that has no specimen otherwise; its first
-    group, or else the whole match, is the specimen's id.
+    group, or else the whole match, is the specimen's id. Raises `TableError` for a data set that cannot be read.
     """
     pattern = _compiled(specimen_pattern) if specimen_pattern else None
     notes: list[str] = []
@@ -97,7 +97,7 @@ def read_dataset(path: Path, specimen_pattern: str | None = None) -> Dataset:
 
 
 def specimen_key(specimen: str) -> str:
-    """What ids of one piece of wood share, such as `Tree_A1` and `tree a1`. Kept apart, it would be its own test."""
+    """Normalise an id. If `Tree_A1` and `tree a1` were kept apart, one piece of wood would be tested on itself."""
     return _tidy(specimen).casefold()
 
 
@@ -245,7 +245,7 @@ def with_one_id_a_specimen(references: list[Reference], notes: list[str]) -> lis
 
 
 def _species_taken_for_specimens(references: list[Reference]) -> Iterator[str]:
-    """Species folders one level too deep, as under `Hardwoods` or `train`, would silently make one class."""
+    """Warn of species folders one level too deep, as under `Hardwoods` or `train`, which would make one class."""
     describe = Taxonomy.shipped().describe
     odd = {
         label: specimen
@@ -258,7 +258,7 @@ def _species_taken_for_specimens(references: list[Reference]) -> Iterator[str]:
 
 
 def _near_spellings(labels: list[str]) -> Iterable[str]:
-    """Labels a letter or two apart may be a slip or two true species, so they are only reported."""
+    """Labels a letter or two apart may be a typo or two true species, so they are only reported."""
     for one, other in combinations(labels, 2):
         if nearly_alike(one, other):
             yield f"'{one}' and '{other}' are kept apart; if they are one species, rename one"

@@ -40,7 +40,7 @@ class SyncError(EndgrainError):
 
 
 class Refusal(EndgrainError):
-    """Nothing was recorded. `message` tells the inspector why, and can be translated."""
+    """A command cannot be carried out as things stand, and nothing was recorded. `message` can be translated."""
 
     def __init__(self, message: Message) -> None:
         super().__init__(str(message))

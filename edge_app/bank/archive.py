@@ -16,7 +16,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Runtim
 
 
 def open_bank(path: Path) -> Bank:
-    """Raises `BankError` if the file is missing, not a bank, too large or holds anything its manifest does not name."""
+    """Open a bank file. Raises `BankError` if it is missing, not a bank, too large or holds anything unnamed."""
     try:
         if path.stat().st_size > limits.BANK_BYTES:
             raise BankError(f"{path} is over the limit of {limits.BANK_BYTES // limits.MEGABYTE} MB for a bank")
@@ -47,7 +47,7 @@ def open_bank(path: Path) -> Bank:
 
 
 def write_bank(bank: Bank, path: Path) -> None:
-    """The same bank always gives the same bytes: members are sorted, undated and stored as they are."""
+    """Write a bank file. Members are sorted, undated and uncompressed, so one bank always gives the same bytes."""
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(MANIFEST), bank.manifest_bytes)
         for part in bank.manifest.parts():
@@ -59,4 +59,5 @@ def _member(part: Part) -> str:
 
 
 def practice_bank_path() -> Path:
+    """The bank of simulated wood that ships for the demo, training and tests."""
     return Path(str(files("endgrain_models") / "practice.bank"))

@@ -9,7 +9,7 @@ from edge_app.errors import BankError
 
 
 class Bank:
-    """Immutable. Its parts may lie in an archive, a station's store or memory; each is checked as it is read."""
+    """A species bank. It is immutable, and its parts may lie in a file, a station's store or memory."""
 
     def __init__(self, manifest_bytes: bytes, fetch: Callable[[Part], bytes]) -> None:
         self.manifest_bytes = manifest_bytes
@@ -18,11 +18,11 @@ class Bank:
 
     @cached_property
     def hash(self) -> str:
-        """What records cite."""
+        """The hash of the manifest, by which records cite the bank."""
         return hashlib.sha256(self.manifest_bytes).hexdigest()
 
     def read(self, part: Part) -> bytes:
-        """Raises `BankError` if the part is missing or altered."""
+        """Return a part's content. Raises `BankError` if it is missing or does not match its hash."""
         content = self._fetch(part)
         if Part.of(content) != part:
             raise BankError(f"part {part.sha256[:12]} of the bank is damaged or has been altered")

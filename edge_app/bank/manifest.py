@@ -42,7 +42,7 @@ class ExtractorSettings(_Section, frozen=True):
     """The working resolution: the side of a square with as many pixels."""
     shape: tuple[Length, Length] | None = None
     """The height and width that every picture is then cut or mirrored out to. A network's statistics shift with the
-    share of its input that is border, which whitening would take for a difference in the wood."""
+    share of its input that is border, which the LDA projection would take for a difference in the wood."""
     upright: bool = False
     """The picture is first turned so that its rays run from top to bottom."""
     preparation: str = "cubic"
@@ -58,12 +58,12 @@ class DescriptorParts(_Section, frozen=True):
 
 
 class Model(_Section, frozen=True):
-    """Everything that enrolment leaves frozen."""
+    """The trained part of a bank, which enrolment leaves frozen."""
 
     pool: str
     seed: int
     aspect: Annotated[float, msgspec.Meta(gt=0)]
-    """The references' usual width over height."""
+    """The usual width of the references divided by their height."""
     extractors: Annotated[tuple[ExtractorSettings, ...], msgspec.Meta(min_length=1)]
     augmentations: Annotated[int, msgspec.Meta(ge=0, le=100)] = msgspec.field(name="altered_copies")
     descriptors: Annotated[tuple[DescriptorParts, ...], msgspec.Meta(min_length=1)]
@@ -87,12 +87,12 @@ class Species(_Section, frozen=True):
     label: str
     images: int
     specimens: int
-    """Those with an id, and at least one."""
+    """How many have an id, counted as at least one."""
     vectors: Part
     pictures: tuple[Part, ...]
     """A few references, as small JPEG files."""
     enrolled: bool = False
-    """It came after the model was frozen."""
+    """It was added after the model was fitted."""
     local: bool = False
     """Some of its references were added at a station."""
 

@@ -1,4 +1,4 @@
-"""Arrays as parts of a bank: `.npy` files, never pickles."""
+"""Decoding a bank's arrays and ONNX graphs, so that neither can run code or read a file."""
 
 import io
 import re

@@ -23,11 +23,11 @@ class ReferenceRow(NamedTuple):
     name: str
     specimen: str
     picture: str
-    """The hash of the part that shows it, if one does."""
+    """The hash of the part that holds a small copy of the image, or empty."""
     reference: Floats
-    """Whitened: the mean of the image and its altered copies."""
+    """The mean projected vector of the image and its augmented copies."""
     probe: Floats
-    """Whitened: the image alone, kept to measure the bank again after an update."""
+    """The projected vector of the image alone, kept to measure the bank again after an update."""
     ood_score: float
 
 
@@ -35,12 +35,12 @@ _COLUMNS = (*ReferenceRow._fields[:-1], "strangeness")  # As stored.
 
 
 def count_specimens(ids: Iterable[str]) -> int:
-    """Images without an id may all be of one tree, and that a tree already counted."""
+    """Count the distinct ids, and at least one. Images without an id may all be of a tree already counted."""
     return max(1, len({each for each in ids if not each.startswith(UNNAMED)}))
 
 
 def read_references(bank: Bank, species: Species, width: int) -> NDArray[Any]:
-    """A structured array with the fields of `ReferenceRow`."""
+    """Return a structured array with the stored columns of `ReferenceRow`."""
     table = decode_array(bank.read(species.vectors))
     if table.dtype.names != _COLUMNS or not table.size or table["reference"].shape[1:] != (width,):
         raise BankError(f"the references of {species.label} do not fit the bank's model")
@@ -60,7 +60,7 @@ def write_species(
     enrolled: bool,
     local: bool,
 ) -> Species:
-    """`pictures` holds JPEG files by their row's `image`. A few are kept, of as many specimens as can be."""
+    """Add a class to `parts`, with a few of the `pictures` (JPEG files by image hash) from different specimens."""
     rows = sorted(rows, key=lambda row: (row.specimen, row.image))
     shown = [row for row in rows if row.image in pictures]
     shown = list({row.image: row for row in (*{row.specimen: row for row in shown}.values(), *shown)}.values())

@@ -1,1 +1,1 @@
-"""Texture descriptors: one file an extractor, named in one registry."""
+"""Texture descriptors, one file an extractor. `extractor.FeatureExtractor` runs those that a bank names."""

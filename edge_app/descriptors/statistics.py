@@ -1,4 +1,4 @@
-"""Statistical moments, by which several descriptors sum up a varying number of things in a fixed length."""
+"""Histograms and moments, by which descriptors sum up a varying number of things in a vector of fixed length."""
 
 import cv2
 import numpy as np

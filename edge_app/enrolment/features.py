@@ -31,7 +31,7 @@ from edge_app.text import warn
 
 _PICTURE_SIDE = 280
 _AUGMENTATION_MARGIN = 1.4
-"""Copies are altered this much above the working resolution, as a camera's faults come before it is reduced."""
+"""Copies are augmented this much above the working resolution, as a camera's faults come before it is reduced."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class ImageFeatures:
     image: str
     """The hash of its pixels."""
     views: Mapping[str, Floats]
-    """For each descriptor, `[view, dimension]`: the image itself, then its altered copies."""
+    """For each descriptor, `[view, dimension]`: the image itself, then its augmented copies."""
     picture: bytes
 
 
@@ -111,7 +111,7 @@ class Extraction:
 
 
 def specimen_ids(references: Sequence[Reference], hashes: Sequence[str]) -> list[str]:
-    """An id for each image of one species. One without takes the id of those that its field of view overlaps."""
+    """Return an id for each image of one species. An image without one takes that of the images it overlaps."""
     if all(reference.specimen for reference in references):
         return [reference.specimen or "" for reference in references]
     groups = overlap_groups([keypoints(load_image(reference.path)) for reference in references])
@@ -128,7 +128,7 @@ def reference_row(reference: Reference, specimen: str, features: ImageFeatures, 
 
 
 def _cache_file(cache: Path, recipe: bytes, image: Path) -> Path | None:
-    """None for a file that describing will refuse, with the reason."""
+    """Name an image's cache file, or give None for an image that extraction will refuse."""
     with suppress(OSError), image.open("rb") as file:
         if image.stat().st_size <= limits.IMAGE_BYTES:
             return cache / f"{hashlib.file_digest(file, lambda: hashlib.sha256(recipe)).hexdigest()}.npz"

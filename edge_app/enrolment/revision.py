@@ -20,7 +20,7 @@ SCALE_TOLERANCE = 1.1
 
 @dataclass
 class ClassDraft:
-    """A class while it is being changed."""
+    """A class's references while they are being changed."""
 
     rows: list[ReferenceRow] = field(default_factory=list)
     enrolled: bool = True
@@ -48,7 +48,7 @@ class Revision:
         self._pictures: dict[str, bytes] = {}
 
     def label_for(self, name: str) -> str:
-        """The bank's own label for a name, however it is spelt or by whichever synonym: one wood, one class."""
+        """Return the bank's label for a name in any spelling or synonym, so that one wood stays one class."""
         describe = self._taxa.taxonomy.describe
         labels = [*self._taxa.labels, *self._changed]
         same = [labels[index] for index in self._taxa.labelled(name)]
@@ -92,14 +92,14 @@ class Revision:
         return added
 
     def remove(self, label: str, images: Collection[str]) -> ClassDraft:
-        """Take images out of a class, by their hashes. Only a whole class is still one that the model was fitted on."""
+        """Take images out of a class by their hashes, and return them. Part of a class counts as enrolled."""
         draft = self._draft(label)
         taken = [row for row in draft.rows if row.image in images]
         draft.rows = [row for row in draft.rows if row.image not in images]
         return ClassDraft(taken, draft.enrolled or bool(draft.rows), draft.local)
 
     def relabel(self, moves: Mapping[tuple[str, str], Collection[str]]) -> None:
-        """Images by their label and their new name. All leave before any arrives, so two classes can swap names."""
+        """Move images, keyed by their label and new name. All leave before any arrives, so classes can swap names."""
         labels = {move: self.label_for(move[1]) for move in moves}
         leaving = {move: self.remove(move[0], images) for move, images in moves.items()}
         for (source, name), draft in leaving.items():
@@ -143,7 +143,7 @@ class Revision:
     def _in_distribution(
         self, label: str, images: list[tuple[Reference, ImageFeatures]], leave_out: LeaveOut | None
     ) -> list[tuple[Reference, ImageFeatures]]:
-        """Without the pictures that a station would not take for wood as the bank knows it."""
+        """Drop the out-of-distribution pictures, and all of them if most are."""
         ood_threshold = load_calibration(self._bank).ood_threshold
         outliers = [reference for reference, each in images if self._whitening(each.views).ood_score[0] > ood_threshold]
         if 2 * len(outliers) > len(images):

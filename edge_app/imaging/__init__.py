@@ -1,1 +1,1 @@
-"""Pictures before they are described: loading, preparing, judging quality and altering."""
+"""Work on pictures that needs no bank: loading, preparing, augmenting, judging quality, and finding overlaps."""

@@ -1,4 +1,4 @@
-"""Altered copies of a picture, as a hurried hand and a cheap camera would have taken it."""
+"""Augmentation: copies of a picture as a hurried hand and a cheap camera would have taken it."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from edge_app.imaging.prepare import LANCZOS, Preparation, side_of, turned
 
 @dataclass(frozen=True)
 class Conditions:
-    """The defaults change nothing."""
+    """One augmentation. The defaults change nothing."""
 
     degrees: float = 0.0
     zoom: float = 1.0
@@ -30,7 +30,7 @@ class Conditions:
 
 
 def field_conditions(count: int, random: np.random.Generator) -> list[Conditions]:
-    """Turn, zoom, blur and gamma each cover their range evenly, so that a few copies do the work of many."""
+    """Draw augmentations whose turn, zoom, blur and gamma each cover their range evenly, so that a few suffice."""
     turn, zoom, blur, gamma = ((random.permutation(count) + random.random()) / max(count, 1) for _ in range(4))
     return [
         Conditions(

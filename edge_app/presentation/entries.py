@@ -48,14 +48,14 @@ def case_cells(case: Case) -> Sequence[str]:
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    """One line a row, whatever users typed."""
+    """Lay out a table with one line a row, whatever users typed."""
     lines = [[" ".join(cell.split()) for cell in row] for row in (headings, *rows)]
     widths = [min(60, max(map(len, column))) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
 def json_line(struct: msgspec.Struct) -> str:
-    """ASCII, so that no escape code reaches a terminal."""
+    """Encode as ASCII JSON, so that no escape code reaches a terminal."""
     return json.dumps(msgspec.to_builtins(struct))
 
 

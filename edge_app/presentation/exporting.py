@@ -21,7 +21,7 @@ class Exported:
 
 
 def export_records(log: Log, query: Query, path: Path, *, semicolons: bool = False) -> Exported:
-    """CSV has a row a specimen, as corrected. JSON Lines and bundles have every entry, as written."""
+    """Write a CSV of specimens as corrected, or JSON Lines or a bundle of entries as written. Raises `UsageError`."""
     suffix = path.suffix.lower()
     if suffix not in (".csv", ".jsonl", ".zip"):
         raise UsageError(f"{path} must end in .csv, .jsonl or .zip, which chooses the format")

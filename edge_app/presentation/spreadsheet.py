@@ -33,7 +33,7 @@ CASE_COLUMNS = (
 def write_spreadsheet(
     path: Path, columns: Sequence[str], rows: Iterable[dict[str, Cell]], *, semicolons: bool = False
 ) -> int:
-    """`semicolons` suits spreadsheets that write a decimal comma. Returns the number of rows."""
+    """Write rows and return their number. `semicolons` suits spreadsheets that write a decimal comma."""
     count = 0
     with replacing(path) as file:
         file.write(codecs.BOM_UTF8)

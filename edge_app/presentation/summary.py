@@ -44,7 +44,7 @@ def summarise_consignment(history: History, consignment: int, find_bank: Callabl
 
 
 def summarise(cases: Sequence[Case], declaration: Declaration, taxonomy: Taxonomy | None = None) -> Summary:
-    """`cases` is `log.cases_of(consignment)`. Give the bank's taxonomy if there is one."""
+    """Sum up a consignment's boards against its declaration. Without a `taxonomy`, the shipped one reads the names."""
     judgements = [record.entry for case in cases if (record := case.judgement) and record.entry.finding.candidates]
     claims = Counter(judgement.finding.claim for judgement in judgements if judgement.finding.claim)
     seen = _seen(judgements, taxonomy or Taxonomy.shipped())
@@ -81,7 +81,7 @@ def _seen(judgements: list[Judgement], taxonomy: Taxonomy) -> Counter[str]:
 
 
 def _expected_mismatches(judgements: list[Judgement]) -> float | None:
-    """Only boards that could have been accused count."""
+    """Add up the banks' false accusation rates over the boards that could have been accused."""
     rates = [
         judgement.honest_accused
         for judgement in judgements

@@ -68,7 +68,7 @@ def headline(_: Translate, finding: Finding) -> str:
 
 
 def percent(probability: float) -> str:
-    """Never rounded to certainty, either way."""
+    """Format a probability, never rounding it to 0% or 100%."""
     return "<1%" if probability < _NOTABLE else ">99%" if probability >= 1 - _NOTABLE else f"{probability:.0%}"
 
 
@@ -115,7 +115,7 @@ def listing(_: Translate, name: str, covers: Sequence[Message]) -> str:
 
 
 def _candidate_listing(_: Translate, finding: Finding, candidate: Candidate) -> str:
-    """That a mere candidate is unlisted must not reassure, nor its listing pass for the board's."""
+    """Word a candidate's CITES status. Unless it is identified, a listing is hedged and the lack of one is not told."""
     listed = listing(_, candidate.name, candidate.cites_covers)
     if finding.outcome is Outcome.IDENTIFIED and candidate.name == finding.taxon:
         return listed
@@ -148,7 +148,7 @@ def outcome(_: Translate, finding: Finding) -> str:
 
 
 def claim(_: Translate, finding: Finding) -> str:
-    """With no declaration it says so, lest a green screen pass for the papers' being right."""
+    """Word the claim. With no declaration it says so, lest a green screen be taken to confirm papers."""
     return _(CLAIMS[finding.claim]) if finding.candidates else ""
 
 
@@ -161,7 +161,7 @@ def outdated(_: Translate, case: Case) -> str:
 
 
 def wood(_: Translate, finding: Finding) -> str:
-    """Shorter still, for a table."""
+    """As `outcome`, but an identified wood is its bare name, for a table."""
     return finding.taxon if finding.outcome is Outcome.IDENTIFIED and finding.taxon else outcome(_, finding)
 
 
@@ -194,7 +194,7 @@ def scale(_: Translate, field_width_mm: float | None) -> str:
 
 
 def measured(_: Translate, manifest: Manifest) -> str:
-    """What a bank's figures are worth."""
+    """Say how far a bank's measured figures can be relied on."""
     if manifest.simulated:
         return _("Measured on simulated wood: it says nothing about real wood.")
     if manifest.accuracy is None:
@@ -219,7 +219,7 @@ def cites(appendix: str | None) -> str:
 
 
 def moment(time: datetime) -> str:
-    """In the station's time zone."""
+    """Format a time in the station's time zone."""
     return f"{time.astimezone():%Y-%m-%d %H:%M}"
 
 

@@ -1,4 +1,4 @@
-"""From scores to probabilities, "none of these" among them, and how probable is sure.
+"""Turning scores into probabilities, "none of these" among them, and the thresholds at which a statement is sure.
 
 Nothing here belongs to one species, so a calibration holds for species that are enrolled later.
 """
@@ -27,7 +27,7 @@ class Evidence:
     captures: int = 1
 
     def in_bank_features(self) -> Floats:
-        """What speaks for the wood being in the bank at all, each the more the larger it is."""
+        """Return the inputs of the in-bank regression. Each is signed so that more means "in the bank"."""
         order = np.argsort(-self.scores, kind="stable")
         best, ranked = order[0], self.scores[order]
         rivals = ranked[1:5] if len(ranked) > 1 else ranked
@@ -45,24 +45,24 @@ class Evidence:
 
 class Calibration(msgspec.Struct, frozen=True, kw_only=True):
     sharpness: float
-    """Turns differences between scores into log-odds between classes."""
+    """The softmax's inverse temperature, which turns differences between scores into log-odds between classes."""
     in_bank_weights: tuple[float, float, float, float, float, float] = msgspec.field(name="sign_weights")
     offset: float
     """With `in_bank_weights`, gives the log-odds that the wood is in the bank."""
     capture_gain: float
     """How much firmer all log-odds grow with many captures."""
     ood_threshold: float = msgspec.field(name="strangest")
-    """Beyond this, a picture is not of the kind that the bank was made from."""
+    """A picture whose out-of-distribution score is above this is not of the kind that the bank was made from."""
     least_score: float
     """No class is sure below this. It guards small banks, which have met few strangers."""
     threshold: float = msgspec.field(name="sure")
     threshold_enrolled: float = msgspec.field(name="sure_enrolled")
-    """The probability that is sure, for a class that the model was fitted on and for one enrolled later."""
+    """The probabilities needed to be sure of a class that the model was fitted on, and of one enrolled later."""
     accuses: bool
     """False where no species had a second specimen, so that the risk of accusing honest wood is unknown."""
 
     def probabilities(self, evidence: Evidence) -> Floats:
-        """One for each class of the shortlist. What they leave of 1 is for none of them."""
+        """Return a probability for each class of the shortlist. The remainder up to 1 is for "none of these"."""
         if evidence.ood_score > self.ood_threshold:
             return np.zeros(len(evidence.classes))
         firmness = 1 + self.capture_gain * (1 - 1 / evidence.captures)
@@ -71,7 +71,7 @@ class Calibration(msgspec.Struct, frozen=True, kw_only=True):
         return np.asarray(in_bank * odds / odds.sum())
 
     def threshold_for(self, evidence: Evidence, *, cautious: bool = False) -> float:
-        """The probability at which a statement that rests on the best class is sure."""
+        """Return the probability that a statement resting on the best class needs to be sure."""
         best = evidence.scores.argmax()
         if evidence.scores[best] < self.least_score:
             return np.inf

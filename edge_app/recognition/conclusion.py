@@ -1,4 +1,4 @@
-"""A verdict and a declaration, put as a finding that an inspector can act on."""
+"""Turning a posterior and a declaration into a finding that an inspector can act on."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ _CANDIDATES = 5
 
 
 def unjudged(taxa: BankTaxa, declared: ResolvedDeclaration, outcome: Outcome, reason: Message) -> Finding:
-    """For a picture that could not be read or used."""
+    """Return the finding for a picture that could not be read or used."""
     claim = Claim.INCONCLUSIVE if declared.stated else None
     advice, notes = advise(taxa, outcome, claim, declared, ())
     return Finding(outcome=outcome, claim=claim, advice=advice, reason=reason, notes=(*declared.notes, *notes))
@@ -28,24 +28,29 @@ def conclude(
     doubt: Message | None = None,
     conflicting: Sequence[Posterior] = (),
 ) -> Finding:
-    """`doubt` says why nothing may be taken as sure. `conflicting` holds the captures' own verdicts if they differ."""
-    outcome = (
-        Outcome.UNCERTAIN if conflicting or (doubt and posterior.outcome is Outcome.IDENTIFIED) else posterior.outcome
-    )
-    rank, taxon = (None, None) if doubt else _sure_rank(taxa, posterior)
-    claim = None if not declared.stated else Claim.INCONCLUSIVE if doubt else _claim(species, posterior, declared)
+    """Return the finding, less its scores and the marks of its bank.
+
+    `doubt` says why nothing may be taken as sure. `conflicting` holds the captures' own posteriors if they differ.
+    """
+    outcome, best = posterior.outcome, posterior.classes[0]
+    if doubt:
+        outcome = Outcome.UNKNOWN if outcome is Outcome.UNKNOWN and not conflicting else Outcome.UNCERTAIN
+        rank, taxon, claim = None, None, Claim.INCONCLUSIVE if declared.stated else None
+    else:
+        rank, taxon = _sure_rank(taxa, posterior)
+        claim = _claim(species, posterior, declared) if declared.stated else None
     plausible = list(dict.fromkeys(index for each in (posterior, *conflicting) for index in each.plausible))
     advice, cites_notes = advise(taxa, outcome, claim, declared, [taxa.labels[index] for index in plausible])
-    candidates = tuple(
-        _candidate(taxa, species[index], probability)
-        for index, probability in zip(posterior.classes[:_CANDIDATES], posterior.probabilities.tolist(), strict=False)
-    )
+    leading = zip(posterior.classes[:_CANDIDATES], posterior.probabilities.tolist(), strict=False)
+    candidates = tuple(_candidate(taxa, species[index], probability) for index, probability in leading)
+
+    # The reason speaks of the claim if it can. What was seen is then a note, unless the reason has named the wood.
     seen = doubt or _seen(posterior, candidates[0].name, taxon)
     named = candidates[0].name if outcome is Outcome.IDENTIFIED else None
-    reason = seen if doubt else _about_claim(claim, declared, outcome, named) or seen
+    reason = doubt or _about_claim(claim, declared, outcome, named) or seen
     notes = [] if named and claim in (Claim.CONSISTENT, Claim.INCONSISTENT) else [seen]
     notes += [note for note in declared.notes if claim is not Claim.CONSISTENT or note not in declared.gaps]
-    if outcome is not Outcome.UNKNOWN and species[posterior.classes[0]].specimens < 2:
+    if outcome is not Outcome.UNKNOWN and species[best].specimens < 2:
         notes.append(Message("The bank knows {name} from one specimen only.", {"name": candidates[0].name}))
     return Finding(
         outcome=outcome,
@@ -59,7 +64,7 @@ def conclude(
         none_probability=round(posterior.none, 4),
         captures=posterior.evidence.captures,
         another_spot=outcome is Outcome.UNCERTAIN and not doubt and claim in (None, Claim.INCONCLUSIVE),
-        local=any(species[index].local for index in (posterior.classes[0], *plausible, *declared.matches)),
+        local=any(species[index].local for index in (best, *plausible, *declared.matches)),
     )
 
 
@@ -116,7 +121,7 @@ def _seen(posterior: Posterior, best: str, sure: str | None) -> Message:
 def _about_claim(
     claim: Claim | None, declared: ResolvedDeclaration, outcome: Outcome, sure: str | None
 ) -> Message | None:
-    """`sure` is the identified class. A sure genus or family would not do: it may hold declared and other woods."""
+    """Explain the claim. `sure` is the identified class; a sure genus may hold both declared and other woods."""
     if claim is Claim.CONSISTENT:
         if sure:
             return Message("The wood matches {name}, which agrees with the declaration.", {"name": sure})

@@ -52,7 +52,7 @@ class Advice(StrEnum):
 
 class Candidate(msgspec.Struct, frozen=True):
     label: str
-    """As the data set wrote it."""
+    """The class's name as the data set wrote it."""
     name: str
     """The accepted name."""
     probability: float
@@ -92,7 +92,7 @@ class Finding(msgspec.Struct, frozen=True, kw_only=True):
     local: bool = False
     """It rests on references enrolled at this station."""
     unsigned: bool = False
-    """Its bank came without a laboratory's signature. The recogniser cannot know this; whoever opened the bank does."""
+    """Its bank came without a laboratory's signature. The station sets this, since the recogniser cannot know."""
     bank: str = ""
     """The hash of the manifest that judged it."""
 

@@ -10,7 +10,7 @@ from edge_app.recognition.lda import LdaProjection
 
 class Gallery:
     def __init__(self, lda: LdaProjection, references: Sequence[Floats], specimens: Sequence[Integers]) -> None:
-        """For each class, its references `[image, dimension]` and a number for each one's specimen."""
+        """Takes, for each class, its `[image, dimension]` references and a number for each one's specimen."""
         self.lda = lda
         self.references = references
         self._specimens = specimens

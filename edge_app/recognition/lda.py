@@ -1,4 +1,4 @@
-"""Descriptor vectors into the space where differences within a species are small. Frozen with the model."""
+"""The LDA projection, into a space where differences within a species are small. Enrolment leaves it frozen."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,19 +10,18 @@ from edge_app.arrays import Floats
 from edge_app.errors import BankError
 
 OOD_COLUMNS = 64
-"""The last columns of each projection measure strangeness, and take no part in matching."""
-_WEIGHT_AS_TAKEN = 3  # An altered copy weighs 1. Most frames are well taken, and should not pay for the others.
+"""The last columns of each projection give the out-of-distribution score, and take no part in matching."""
+_WEIGHT_AS_TAKEN = 3  # An augmented copy weighs 1. Most frames are well taken, and should not pay for the others.
 
 
 @dataclass(frozen=True)
 class Probe:
-    """One picture or more, whitened."""
+    """The projected features of one picture or more, to compare with the gallery."""
 
     vector: Floats
     """`[..., dimension]`: every descriptor, side by side."""
     ood_score: Floats
-    """`[...]`: the log of its Mahalanobis distance from all references. It is large for what is not wood, or not
-    the same kind of picture."""
+    """`[...]`: the out-of-distribution score, which is the log of the Mahalanobis distance from all references."""
 
 
 class LdaProjection:
@@ -35,7 +34,7 @@ class LdaProjection:
         self.width = sum(self._widths)
 
     def __call__(self, vectors: Mapping[str, Floats]) -> Probe:
-        """Each descriptor's vectors are `[..., its dimension]`."""
+        """Project each descriptor's `[..., its dimension]` vectors. Raises `BankError` if one is missing."""
         for name, projection in self.projections.items():
             if name not in vectors or vectors[name].shape[-1] != len(projection) - 1:
                 raise BankError(f"the bank expects a descriptor, '{name}', that its extractors do not give")
@@ -45,7 +44,7 @@ class LdaProjection:
         return Probe(self.normalised(joined), np.log((sketches**2).sum(axis=-1) + 1e-12).mean(axis=0) / 2)
 
     def reference(self, views: Floats) -> Floats:
-        """`[..., dimension]` from whitened `[..., view, dimension]`: an image, and then its altered copies."""
+        """Average projected `[..., view, dimension]`, an image and then its augmented copies, into a reference."""
         weights = np.array([_WEIGHT_AS_TAKEN, *[1] * (views.shape[-2] - 1)], np.float32)
         return self.normalised(weights @ views / weights.sum())
 
@@ -59,5 +58,5 @@ class LdaProjection:
         return np.asarray(np.add.reduceat(vectors * vectors, self._edges[:-1], axis=-1))
 
     def split(self, vectors: Floats) -> tuple[Floats, ...]:
-        """Each descriptor's part of `[..., dimension]`."""
+        """Return each descriptor's part of `[..., dimension]`."""
         return tuple(vectors[..., start:end] for start, end in pairwise(self._edges))

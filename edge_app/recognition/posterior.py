@@ -14,12 +14,13 @@ PLAUSIBLE = 0.005
 
 
 class Posterior:
+    """The calibrated probabilities of the shortlisted `classes`, best first, and that of `none` of them."""
+
     def __init__(self, calibration: Calibration, evidence: Evidence) -> None:
         self._calibration = calibration
         self.evidence = evidence
         order = np.argsort(-evidence.scores, kind="stable")
         self.classes = evidence.classes[order]
-        """Best first."""
         self.probabilities = calibration.probabilities(evidence)[order]
         self.none = max(0.0, 1 - float(self.probabilities.sum()))
         self.out_of_distribution = evidence.ood_score > calibration.ood_threshold

@@ -1,7 +1,7 @@
-"""Captures and a declaration in, a finding out. No I/O once it is made.
+"""Captures and a declaration in, a finding out. A recogniser does no I/O once it is made.
 
-capture → quality gate → matched field → descriptors → whitening → shortlist → matchers → selection
-        → scores, averaged over captures → probabilities → verdict → finding
+capture → quality gate → matched field → features → LDA projection → shortlist → matchers → selection
+        → scores, averaged over captures → posterior → finding
 """
 
 import math
@@ -44,7 +44,7 @@ class _Spot:
 
 
 class Recogniser:
-    """Safe to share between threads. Making one raises `BankError` if a part that it needs is unfit."""
+    """A bank, loaded to judge with. Safe to share between threads. Raises `BankError` if a part is unfit."""
 
     def __init__(self, bank: Bank) -> None:
         self.bank = bank
@@ -59,7 +59,10 @@ class Recogniser:
     def recognise(
         self, captures: Sequence[Capture], declaration: Declaration = _NOTHING_DECLARED, *, setup_trusted: bool = True
     ) -> Finding:
-        """One finding from all captures of a specimen. With a set-up that is not trusted, nothing is sure."""
+        """Return one finding for all captures of a specimen. With a set-up that is not trusted, nothing is sure.
+
+        Raises `UsageError` for too many captures, or a declaration past the limits.
+        """
         if not 0 < len(captures) <= limits.CAPTURES_A_SPECIMEN:
             raise UsageError(f"a specimen needs from 1 to {limits.CAPTURES_A_SPECIMEN} captures")
         declared = self.taxa.resolve(declaration)
@@ -152,7 +155,7 @@ class Recogniser:
         return Posterior(self._calibration, evidence)
 
     def _conflict(self, spots: Sequence[_Spot]) -> list[Posterior]:
-        """Each capture's own verdict, if one of them is sure of what another all but rules out."""
+        """Return each capture's own posterior if one is sure of what another all but rules out, and else nothing."""
         if len(spots) < 2:
             return []
         posteriors = []
@@ -183,7 +186,7 @@ class Recogniser:
 
 
 def _thumbnail(image: Image) -> Floats:
-    """Unit length, and without the slow changes of light that all frames of one microscope share."""
+    """A unit vector for spotting repeats, without the slow changes of light that all frames of a microscope share."""
     small = cv2.cvtColor(cv2.resize(image, (192, 192)), cv2.COLOR_BGR2GRAY)
     small = cv2.resize(small, (48, 48), interpolation=cv2.INTER_AREA).astype(np.float32)
     detail = (small - cv2.blur(small, (7, 7))).ravel()

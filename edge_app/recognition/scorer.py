@@ -1,4 +1,4 @@
-"""From a whitened frame to a score for each likely class: pairs, differences, matchers, selection."""
+"""From a projected frame to a score for each likely class: pairs, differences, matchers, selection."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ INPUT = "differences"
 
 
 class Matchers:
+    """The SVMs, one a descriptor, that say whether a difference is one within a species."""
+
     def __init__(self, graphs: Iterable[bytes]) -> None:
         self._sessions = [open_graph(graph) for graph in graphs]
 
@@ -34,7 +36,7 @@ class Scores:
     fused: Floats
     """`[class]` log-odds, after selection."""
     weights: Floats
-    """`[descriptor]`: whom selection believed about the best pair."""
+    """`[descriptor]`: the weight that selection gave each for the best pair."""
     log_odds: Floats
     """`[descriptor, pair]`, before selection."""
     owners: Integers

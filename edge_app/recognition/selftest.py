@@ -33,6 +33,7 @@ class KnownAnswers(msgspec.Struct, frozen=True):
 
 
 def known_answers(bank: Bank) -> bytes:
+    """Return the part that a new bank carries to be tested by."""
     recogniser = Recogniser(bank)
     pictures = [bank.read(species.pictures[0]) for species in bank.manifest.species[:_PICTURES]]
     vectors = _vectors(recogniser, pictures, _CAMERA_SHAPE).astype(float).round(5)
@@ -41,7 +42,7 @@ def known_answers(bank: Bank) -> bytes:
 
 
 def self_test(bank: Bank) -> Recogniser:
-    """Load every piece and run the known answers. Raises `BankError` saying what failed.
+    """Load a bank, check its known answers and return its recogniser. Raises `BankError` saying what failed.
 
     Make findings with the recogniser that this returns, since an upgrade may change what a descriptor computes.
     """

@@ -1,14 +1,12 @@
-"""`Station` joins camera, recogniser and log. The console and the service are thin layers over it.
+"""The one way to judge, enrol, trust, record and report. The command line, console and service are layers over it.
 
-with LiveStation(home, camera="usb") as station:
-    station.status()                               # at once, whatever else is going on
-    station.preview()                              # at once: the newest frame, if any
-    station.open_consignment(Consignment("BL 17", declaration=Declaration(("Cedrela odorata",))))
-    inspection = station.capture()                 # blocks; .finding, .saved, .specimen
-    station.capture(another_spot=True)
-    station.decide(inspection.specimen, Decision("sample", seal="0042"))
-    station.close_consignment()                    # its Summary
-    station.log                                    # for reading history
+`Station` works on a home's bank and log, and `LiveStation` adds the camera. `replay` judges a recorded finding again.
+
+    with LiveStation(home, camera="usb") as station:
+        station.open_consignment(Consignment("BL 17", declaration=Declaration(("Cedrela odorata",))))
+        inspection = station.capture()
+        station.decide(inspection.specimen, Decision("sample", seal="0042"))
+        summary = station.close_consignment()
 """
 
 from edge_app.station.banks import LoadedBank

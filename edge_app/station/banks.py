@@ -48,7 +48,7 @@ class LoadedBank:
 
     @property
     def age_days(self) -> int | None:
-        """Since it was published or, if unsigned, installed. None for a bank file, or if the clock is behind."""
+        """Days since it was published or, if unsigned, installed. None for a bank file, or if the clock is behind."""
         release, installation = self.source.release, self.source.installation
         return _days_since(release.published if release else installation.installed) if installation else None
 
@@ -71,7 +71,7 @@ class LoadedBank:
         return replace(self.recogniser.unreadable(cause, declaration), unsigned=self.source.unsigned)
 
     def misfit(self, driver: Driver) -> Message | None:
-        """Why it cannot judge this camera's pictures. A replay may show either kind of wood."""
+        """Say why it cannot judge this camera's pictures, if so. A replay may show real or simulated wood."""
         if self.simulated and driver.live:
             return Message("This bank is of simulated wood and cannot judge a real camera's pictures.")
         if driver.simulated and not self.simulated:
@@ -82,7 +82,7 @@ class LoadedBank:
 
 
 class BankWatch:
-    """Thread-safe. A bank file stays for good. With `practice`, the practice bank stands in while none is installed."""
+    """Follows the installed bank, or holds a bank file. With `practice`, the practice bank stands in for none."""
 
     def __init__(self, home: Path, path: Path | None, *, practice: bool = False) -> None:
         self.loaded = LoadedBank.of(bank_to_use(home, path)) if path else None
@@ -102,7 +102,7 @@ class BankWatch:
         return self.loaded
 
     def refresh(self) -> None:
-        """One `stat`, unless another bank has been installed. If that will not load, the last one keeps working."""
+        """Load a newly installed bank, at the cost of one `stat` if there is none. If it fails, the last one stays."""
         with self._lock:
             stamp = self._installed.stamp()
             retry = self.problem and time.monotonic() - self._tried > RETRY_SECONDS

@@ -26,7 +26,7 @@ from edge_app.text import Message
 MOST_SPOTS = 3
 MOST_ZOOM = 1.1
 LEAST_FOCUS = 0.7
-"""As a share of the marked spot's."""
+"""The least focus that passes, as a share of the marked spot's."""
 PATIENCE_SECONDS = 300
 
 
@@ -43,7 +43,7 @@ class CheckAttempt:
         return block == self.block and time.monotonic() - self.began < PATIENCE_SECONDS
 
     def settle(self, finding: Finding, log: History, *, drawn: bool) -> tuple[bool, Message]:
-        """Whether it passed, and why. Raises `Refusal` to ask for another picture. `drawn` wood needs no lens."""
+        """Return whether it passed, and why, or raise `Refusal` to ask for another picture. `drawn` is simulated."""
         block = {"block": self.block}
         mark = None if drawn else _marked_spot(log, self.block, self.shots[-1])
         image = self.shots[-1].capture.image
@@ -80,7 +80,7 @@ class CheckAttempt:
 
 
 def _marked_spot(log: History, block: str, now: Shot) -> Image | None:
-    """The oldest picture still kept that passed at this camera's present scale, so that small changes cannot add up."""
+    """Return the oldest picture that passed at this camera's present scale, so that small changes cannot add up."""
     oldest = None
     with suppress(LogError):  # A failing card must not stop a check.
         record = log.last_check()

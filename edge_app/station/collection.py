@@ -43,7 +43,7 @@ class Collected:
 
 
 def place_for(label: str, specimen: str) -> Path:
-    """A folder within a data set. The species' name is its label, so it is refused rather than changed."""
+    """Return a specimen's folder within a data set. Raises `Refusal` for a species' name that no folder can have."""
     label, specimen = (unicodedata.normalize("NFC", " ".join(text.split())) for text in (label, specimen))
     if not label or not specimen:
         raise Refusal(Message("Give the species and a specimen number: pictures of one tree must stay together."))

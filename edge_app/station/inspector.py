@@ -24,7 +24,7 @@ class _Result:
     image: Image
     """The picture just taken."""
     bank: LoadedBank
-    """The one that judged it, for its reference pictures."""
+    """The bank that judged it, which holds the reference pictures."""
     not_saved: Message | None
     """Why it is not in the log. None only once it is durable."""
 
@@ -51,7 +51,7 @@ class CheckResult(_Result):
 
 
 class Inspector:
-    """One call at a time."""
+    """Judges pictures and records the findings. It is not thread-safe: the station lets in one call at a time."""
 
     def __init__(self, log: Log, banks: BankStore) -> None:
         self._log = log
@@ -89,7 +89,7 @@ class Inspector:
         )
 
     def check(self, block: str, shot: Shot, bank: LoadedBank, *, drawn: bool) -> CheckResult:
-        """Raises `Refusal` while it takes another picture to settle it: the next call adds that to the same check."""
+        """Judge a known block. Raises `Refusal` to ask for another picture, which the next call adds to this check."""
         attempt = self._attempt if self._attempt and self._attempt.goes_on(block) else CheckAttempt(block)
         if hint := assess(shot.capture.image).hint:
             raise Refusal(hint)
@@ -110,7 +110,7 @@ class Inspector:
         return CheckResult(finding=finding, image=image, bank=bank, not_saved=not_saved, passed=passed, reason=reason)
 
     def reopen(self, specimen: int, bank: LoadedBank) -> tuple[Board, Declaration]:
-        """A recorded board, to add a picture to, and what it was declared as."""
+        """Load a recorded board, to add a picture to it, and its declaration. Raises `Refusal` if it is too late."""
         case = self._log.case(specimen)
         if case.consignment and self._log.closing(case.consignment.sequence):
             raise Refusal(Message("That board's consignment is closed."))

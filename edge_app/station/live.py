@@ -29,9 +29,10 @@ logger = logging.getLogger(__name__)
 
 
 class LiveStation(Station):
-    """`status`, `preview` and `new_scene` never wait for recognition. A command may also raise `CameraFault`.
+    """A station with a camera. `status`, `preview` and `new_scene` never wait for recognition.
 
-    `camera` overrides the settings. A station that `yields` lends its camera to any other on the machine.
+    `camera` overrides the settings. A station that `yields` lends its camera to any other on the machine. A
+    command that takes a picture may also raise `CameraFault`.
     """
 
     def __init__(
@@ -50,7 +51,7 @@ class LiveStation(Station):
         self.refresh()
 
     def start(self) -> Self:
-        """Returns at once, with or without a camera."""
+        """Start the camera and the upkeep. It returns at once, with or without a camera."""
         self._microscope.feed.start()
         self._upkeep.start()
         return self

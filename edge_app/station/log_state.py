@@ -1,4 +1,4 @@
-"""What stands in the log now, whichever process wrote it: the shift, the open consignment and the last check."""
+"""The log's present state, whichever process wrote it: the shift, the open consignment and the last check."""
 
 import threading
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from edge_app.taxonomy.declared import Declaration
 @dataclass(frozen=True, kw_only=True)
 class LogState:
     shift: Record[Shift] | None = None
-    """The last one, remembered even when it is over."""
+    """The last shift, even if it is over."""
     consignment: Record[Consignment] | None = None
     check: Record[Check] | None = None
     setup_trusted: bool = True
@@ -46,7 +46,7 @@ class LogStateWatch:
         self._failed_after: int | None = None
 
     def read(self, *, practice: bool) -> LogState:
-        """If the log cannot be read, what it last said: a failing card must not stop a finding."""
+        """Return the state now or, if the log cannot be read, as last read: a failing card must not stop a finding."""
         with self._lock, suppress(LogError):
             if (log := self._open_log()) and (now := (log.head().sequence, practice)) != self._read_at:
                 check = _last_check(log, practice)
@@ -72,7 +72,7 @@ class LogStateWatch:
 
 
 def _last_check(log: History, practice: bool) -> Record[Check] | None:
-    """A check on simulated wood says nothing about the real microscope, nor the reverse."""
+    """Find the last check on this kind of wood, since simulated and real checks say nothing of each other."""
     check = log.last_check()
     while check and check.entry.finding and check.entry.finding.simulated != practice:
         check = log.last(Check, before=check.sequence)

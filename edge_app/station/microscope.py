@@ -17,7 +17,7 @@ from edge_app.station.recording import Shot
 
 
 class Microscope:
-    """Thread-safe. `choice`, as `--camera` gives it, overrides the settings' camera."""
+    """A camera feed with its scale. Thread-safe. `choice`, as `--camera` gives it, overrides the settings' camera."""
 
     def __init__(self, home: Path, settings: CameraSettings, choice: str | None, log: History, *, yields: bool) -> None:
         choice = choice or settings.source
@@ -35,7 +35,7 @@ class Microscope:
         self._seen: Frame | None = None
 
     def field_width_mm(self) -> float | None:
-        """Read afresh, since a console may have calibrated while the service runs."""
+        """Read the scale afresh, since a console may have calibrated while the service runs."""
         if self._scale_is_stored:
             with suppress(UsageError):  # Someone is in the middle of editing the file.
                 self._scale = load_settings(self._home).camera.field_width_mm

@@ -27,7 +27,7 @@ class Shot:
     """The device or the file."""
     settings: dict[str, Any] = field(default_factory=dict)
     source: str | None = None
-    """Tells one dropped file from another."""
+    """A key that tells one dropped file from another."""
     digest: str | None = None
     """Set once the picture is stored."""
     sequence: int | None = None
@@ -46,19 +46,19 @@ class Board:
 
 
 def shift_is_over(shift: Record[Shift] | None) -> bool:
-    """A shift that starts in the future is over too: the clock has moved, so its age is unknown."""
+    """True after 12 hours, and for a shift that starts in the future: the clock has moved, so its age is unknown."""
     return shift is None or not timedelta(minutes=-5) < datetime.now(UTC) - shift.time < LONGEST_SHIFT
 
 
 def on_duty(shift: Record[Shift] | None) -> Shift | None:
-    """Whose name goes on a record. Yesterday's officer does not answer for today's findings."""
+    """Return the shift to put on a record. Once it is over, only the checkpoint is kept, and not the officer."""
     if shift is None:
         return None
     return Shift(checkpoint=shift.entry.checkpoint) if shift_is_over(shift) else shift.entry
 
 
 class Recorder:
-    """Each save is whole and durable, or raises an `EndgrainError` and can be tried again."""
+    """Writes findings and checks. Each save is whole and durable, or raises `EndgrainError` and can be repeated."""
 
     def __init__(self, log: Log, banks: BankStore) -> None:
         self._log, self._banks = log, banks

@@ -76,7 +76,7 @@ class Station:
 
     @cached_property
     def log(self) -> Log:
-        """For reading the history. It is made on first use."""
+        """The log, for reading the history. It is created on first use."""
         return self._opened.enter_context(Log(records_folder(self.home), station=self.settings.station.name))
 
     @property
@@ -86,16 +86,16 @@ class Station:
 
     @property
     def taxa(self) -> BankTaxa:
-        """For completing and checking names, with or without a bank."""
+        """The bank's names, or the shipped ones without a bank, for completing and checking what is typed."""
         return bank.taxa if (bank := self._banks.loaded) else self._shipped_taxa
 
     def start_shift(self, officer: str, checkpoint: str) -> Record[Shift]:
-        """Also reconfirms the last one."""
+        """Record who is on duty and where, for the next 12 hours."""
         with self._writing() as writer:
             return writer.add(Shift(officer.strip(), checkpoint.strip()))
 
     def open_consignment(self, papers: Consignment) -> Record[Consignment]:
-        """Closes any other that is open. Opening the open one again changes nothing."""
+        """Open a consignment, closing any other. Opening the open one again changes nothing."""
         self.taxa.resolve(papers.declaration)
         with self._writing() as writer:
             if current := self.log.open_consignment():
@@ -205,7 +205,9 @@ class Station:
         `leave_out` is told of each picture that cannot be a reference. Raises `UsageError` for a name that looks like
         a typo, unless `new_names`, and `BankError` if nothing is added.
         """
-        self._banks.require()  # A bank that fails its self-test would give the new references wrong vectors.
+        self._banks.refresh()
+        if self._banks.problem:  # A bank that fails its self-test would give the new references wrong vectors.
+            raise Refusal(self._banks.problem)
         enrolment = enrolments.enrol(self.installed, dataset, by, leave_out, new_names=new_names)
         self.refresh()
         return enrolment
@@ -251,7 +253,7 @@ class Station:
         return outcome
 
     def refresh(self) -> None:
-        """Called after each change, for a station that keeps a status to bring it up to date."""
+        """Called after each change. `LiveStation` brings its status up to date here."""
 
     @contextmanager
     def _turn(self) -> Iterator[LogState]:

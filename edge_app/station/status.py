@@ -19,7 +19,7 @@ OLD_CITES_DAYS = 3 * 365
 
 @dataclass(frozen=True, kw_only=True)
 class Status(LogState):
-    """The camera's state is of this instant, and the rest at most about a second old."""
+    """A snapshot of the station. The camera's state is of this instant, and the rest at most about a second old."""
 
     name: str
     camera: CameraState
@@ -27,9 +27,9 @@ class Status(LogState):
     field_width_mm: float | None
     """None until the scale is calibrated."""
     bank: LoadedBank | None
-    """The one that the next board will be judged by."""
+    """The bank that will judge the next board."""
     bank_problem: Message | None
-    """There is none, it does not suit the camera, or a newer one will not load."""
+    """Why there is no bank, why it does not suit the camera, or why a newer one will not load."""
     bank_fits: bool
     sync: SyncStatus
     space: Space | None

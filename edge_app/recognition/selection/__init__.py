@@ -1,1 +1,1 @@
-"""Selectors: which descriptors' matchers to believe."""
+"""Joining the matchers' scores, by a fixed rule (`fusion`) or by their local `competence` (`dynamic`)."""

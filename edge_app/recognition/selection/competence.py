@@ -1,6 +1,7 @@
-"""The region of competence: the validation pairs nearest to each pair that is to be judged.
+"""How far each matcher can be trusted about a pair, from its record on the nearest validation pairs.
 
-Enrolled species need not be the ones trained on, so the only labels here are genuine and impostor.
+Those are the pair's region of competence. Enrolled species need not be the ones trained on, so its only labels are
+genuine and impostor. A measure takes a region and the `[pair, neighbour]` that count, and gives `[descriptor, pair]`.
 """
 
 from collections.abc import Callable
@@ -16,7 +17,7 @@ SIMILARITY = 0.7  # Algorithm 3 keeps a neighbour if more than this share of the
 
 @dataclass(frozen=True)
 class Region:
-    """Neighbours come nearest first."""
+    """Each pair's nearest validation pairs, the nearest first, and how the matchers did on them."""
 
     log_odds: Floats
     """`[descriptor, pair]`: the answers among which to choose."""
@@ -122,7 +123,7 @@ def _mean_in_answered_class(region: Region, merit: Floats, weights: Floats) -> F
 
 
 def _mean(merit: Floats, weights: Floats) -> Floats:
-    """Zero where no neighbour has any weight."""
+    """A weighted mean over neighbours, which is zero where none has any weight."""
     whole = weights.sum(axis=1)
     return np.asarray(_sum(merit, weights) / np.where(whole > 0, whole, 1))
 

@@ -1,7 +1,7 @@
-"""Selection once a frame: believe the descriptors that best recognise the references most like it.
+"""Dynamic classifier selection, once a frame or, as in the 2015 paper, for each pair.
 
-Picking one classifier for each pair, as the paper does, loses to plain averaging when all of them are good. Averaging
-the competent keeps that gain and still drops a descriptor that fails on this kind of wood.
+Picking one classifier for each pair loses to plain averaging when all of them are good. The default therefore averages
+the competent ones for each frame, which keeps that gain and still drops a descriptor that fails on this kind of wood.
 """
 
 from collections.abc import Callable
@@ -40,7 +40,7 @@ LEAD = 0.1  # Algorithm 3's "significantly better": more competent than every ot
 
 
 def most_competent(region: Region, competence: Floats) -> Selection:
-    """Among equals, the matcher that is most accurate over all validation pairs."""
+    """Choose one matcher. A tie goes to the one that is most accurate over all validation pairs."""
     best = region.ranking[competence[region.ranking].argmax(axis=0)]
     weights = (np.arange(len(competence))[:, None] == best).astype(np.float64)
     return Selection(weights, (weights * region.log_odds).sum(axis=0))
@@ -60,7 +60,7 @@ def vote_of_the_best(region: Region, competence: Floats) -> Selection:
 
 
 def vote_by_competence(region: Region, competence: Floats) -> Selection:
-    """Where no matcher has earned a vote, each has one."""
+    """Give each matcher as many votes as its competence, or one each where none has any."""
     return vote(region.log_odds, competence + ~competence.any(axis=0))
 
 
@@ -111,7 +111,7 @@ SELECTORS = (*_READY, *PAIR_METHODS)
 
 
 def make_selector(name: str, validation: Callable[[], ValidationPairs]) -> Selector:
-    """Only the per-pair methods ask for the validation pairs."""
+    """Return the selector of this name, or raise `BankError`. Only the per-pair methods call `validation`."""
     if name not in SELECTORS:
         raise BankError(f"the bank uses a selector, '{name}', that this version lacks: upgrade it")
     return _READY[name] if name in _READY else PAIR_METHODS[name](validation())

@@ -1,4 +1,7 @@
-"""The one interface that per-frame selection, the paper's per-pair methods and the fixed rules share."""
+"""What every selector takes and gives, and the fixed rules of Kittler, Hatef, Duin and Matas (1998).
+
+A rule takes log-odds `[member, case]` that a pair is genuine, and gives one fused log-odds a case.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +13,7 @@ from edge_app.arrays import Flags, Floats, Integers
 
 @dataclass(frozen=True)
 class MatcherOutputs:
-    """One frame against some references. A pair is the frame and one reference."""
+    """What a selector is given for one frame. A pair is the frame and one reference."""
 
     log_odds: Floats
     """`[descriptor, pair]`: each matcher's log-odds that the pair is genuine."""
@@ -32,9 +35,9 @@ class ValidationPairs:
 @dataclass(frozen=True)
 class Selection:
     weights: Floats
-    """`[descriptor, pair]`, each column summing to one: whom the selector believed."""
+    """`[descriptor, pair]`, each column summing to one: the weight given to each matcher."""
     log_odds: Floats
-    """`[pair]`: the verdict."""
+    """`[pair]`: the fused log-odds."""
 
 
 Selector = Callable[[MatcherOutputs], Selection]
@@ -106,7 +109,7 @@ FIXED_RULES: dict[str, Selector] = {name: _across_matchers(rule) for name, rule 
 
 
 def across_references(log_odds: Floats, classes: Integers, rule: str = "max") -> Floats:
-    """`[class]` from `[pair]` verdicts and each pair's class index. A class without a pair scores minus infinity."""
+    """`[class]` from `[pair]` log-odds and each pair's class index. A class without a pair scores minus infinity."""
     scores = np.full(classes.max() + 1, -np.inf)
     counts = np.bincount(classes)
     by_class = np.argsort(classes, kind="stable")
