@@ -35,7 +35,7 @@ def changes(old: Bank | None, new: Bank) -> list[str]:
 
 
 def regressions(old: Manifest, new: Manifest) -> list[str]:
-    """A figure is clearly worse when it loses over a point and over two standard errors of the difference."""
+    """List how `new` is clearly worse. A figure must lose over a point and two standard errors of the difference."""
     if new.simulated and not old.simulated:
         return ["it is simulated wood"]
     if old.accuracy is None or new.accuracy is None:

@@ -13,7 +13,7 @@ from edge_app.installed.sync.trust import fingerprint
 
 
 def default_keys_folder(first_root: Metadata[Root]) -> Path:
-    """Named after the repository and not its path, so that the repository can move."""
+    """Return the default folder for the keys. It is named by fingerprint, so that the repository can move."""
     return station_home() / "signing-keys" / fingerprint(first_root)
 
 

@@ -48,7 +48,7 @@ class Layout:
             raise SyncError(f"{self.folder} is not a repository of banks: make one with `endgrain-lab repo init`")
 
     def contents(self, timestamp: Timestamp) -> Contents:
-        """Everything that a timestamp pins by hash. Signatures are the caller's to check."""
+        """Read everything that a timestamp pins by hash. Signatures are the caller's to check."""
         with self.reading():
             snapshot = Metadata[Snapshot].from_bytes(self._pinned("snapshot", timestamp.snapshot_meta))
             targets = Metadata[Targets].from_bytes(self._pinned("targets", snapshot.signed.meta["targets.json"]))

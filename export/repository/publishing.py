@@ -27,7 +27,10 @@ def publish(
     allow_worse: bool = False,
     show: Callable[[str], None] = lambda _: None,
 ) -> Release:
-    """Raises `BankError` for a bank that fails its self-test or is clearly worse, unless it withdraws a later one."""
+    """Sign `bank` as the channel's newest release, valid for `life`, and return it. `show` is told what changed.
+
+    Raises `BankError` for a bank that fails its self-test or is clearly worse, unless it withdraws a later one.
+    """
     channel_target(channel_name)
     self_test(bank)
     channel = repository.channels.get(channel_name, Channel())
@@ -65,7 +68,7 @@ def new_release(channel: Channel, channel_name: str, bank: Bank, note: str) -> R
 
 
 def sign_channel(repository: Repository, bank: Bank, channel: Channel, life: timedelta) -> None:
-    """Only each channel's newest bank is listed, which keeps the metadata small. Older parts stay in the folder."""
+    """Store the bank and sign the channel. Only newest banks are listed, to keep metadata small; older parts stay."""
     for part in bank.manifest.parts():
         _put(repository, part_target(part), bank.read(part))
     _put(repository, part_target(channel.releases[-1].manifest), bank.manifest_bytes)

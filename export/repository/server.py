@@ -23,7 +23,7 @@ class RepositoryHandler(SimpleHTTPRequestHandler):
         return self.send_error(HTTPStatus.NOT_FOUND)
 
     def log_error(self, format: str, *args: Any) -> None:
-        """Every sync asks for a next root that is not there. The request's own line has the status."""
+        """Log no errors: every sync asks for a next root that is not there, and the request's line has the status."""
 
 
 def make_server(

@@ -25,7 +25,7 @@ from export.repository.layout import Contents, Layout
 
 ROOT_LIFE = timedelta(days=3650)
 TARGETS_LIFE = timedelta(days=365)
-"""Beyond the timestamp's, so that most refreshes need no targets key and cost stations no new list of parts."""
+"""How long targets outlive the timestamp, so that most refreshes need no targets key and no new list of parts."""
 
 
 @dataclass
@@ -46,12 +46,8 @@ class Repository:
         if self.root.signed.is_expired(expires):
             raise SyncError(f"the root expires on {self.root.signed.expires:%Y-%m-%d}: renew it with `repo rotate-key`")
         old = self.contents
-        if (
-            old
-            and files is None
-            and _is_signed(self.root.signed, old.targets)
-            and not old.targets.signed.is_expired(expires)
-        ):
+        reusable = old and _is_signed(self.root.signed, old.targets) and not old.targets.signed.is_expired(expires)
+        if old and reusable and files is None:
             pin = old.snapshot.signed.meta["targets.json"]
         else:
             if files is None:
@@ -62,14 +58,10 @@ class Repository:
         pin = self._write(Metadata(Snapshot(version, expires=expires, meta={"targets.json": pin})))
         timestamp = Metadata(Timestamp(version, expires=expires, snapshot_meta=pin))
         content = self._sign(timestamp)
-        root = self.root.to_bytes()
+        numbered_root = self.layout.metadata("root", self.root.signed.version)
         # The root before the timestamp, and each in public before in private: `opened` catches up after a kill.
-        for path in (
-            self.layout.metadata("root", self.root.signed.version),
-            self.layout.root_file,
-            self.keys / "root.json",
-        ):
-            write_durably(path, root)
+        for path in (numbered_root, self.layout.root_file, self.keys / "root.json"):
+            write_durably(path, self.root.to_bytes())
         write_durably(self.layout.metadata("timestamp"), content)
         write_durably(self.keys / "timestamp.json", content)
         self.contents = self.layout.contents(timestamp.signed)
@@ -105,7 +97,7 @@ class Repository:
 
 
 def create(folder: Path, life: timedelta, keys: Path | None = None, root_keys: Path | None = None) -> Repository:
-    """`life` is how long stations accept the repository without a refresh."""
+    """Make a repository, valid for `life`, and its keys. Raises `UsageError` if a folder is in use or exposes keys."""
     if folder.exists() and any(not entry.name.startswith(".") for entry in folder.iterdir()):
         raise UsageError(f"{folder} is not empty: a new repository needs a folder of its own")
     root = Metadata(Root(expires=_after(ROOT_LIFE), consistent_snapshot=True))
@@ -126,7 +118,10 @@ def create(folder: Path, life: timedelta, keys: Path | None = None, root_keys: P
 
 @contextmanager
 def opened(folder: Path, keys: Path | None = None, *, own_only: bool = False) -> Iterator[Repository]:
-    """The repository, locked. With `own_only`, refuse metadata that another copy of the keys has signed."""
+    """Yield the repository, verified and locked. Raises `SyncError` if it was altered or its keys are missing.
+
+    With `own_only`, metadata that another copy of the keys has signed is refused too.
+    """
     layout = Layout(folder)
     layout.require()
     keys = keys or default_keys_folder(read_root(layout.metadata("root", 1)))
@@ -161,7 +156,7 @@ def _newest_root(layout: Layout, root: Metadata[Root]) -> Metadata[Root]:
 
 
 def _newer_timestamp(layout: Layout, root: Root, own: Timestamp) -> Timestamp | None:
-    """One signed from another copy of the keys, or since their backup was made."""
+    """Return the served timestamp if it is newer than `own`: signed by another copy of the keys, or after a backup."""
     with suppress(FileNotFoundError, RepositoryError):
         served = Metadata[Timestamp].from_bytes(layout.metadata("timestamp").read_bytes())
         if isinstance(served.signed, Timestamp) and _is_signed(root, served) and served.signed.version > own.version:

@@ -16,12 +16,12 @@ class Answer:
 
 
 def seal_key(seal: str) -> str:
-    """Spreadsheets drop leading zeros, and people differ on hyphens, spaces and case."""
+    """Normalise a seal number: spreadsheets drop leading zeros, and people differ on hyphens, spaces and case."""
     return folded(seal).lstrip("0")
 
 
 def read_answers(path: Path, taxonomy: Taxonomy) -> dict[str, Answer]:
-    """By `seal_key`. A row with no species is still waiting for its answer. Raises `TableError`."""
+    """Read the confirmations, keyed by `seal_key`, skipping rows that have no species yet. Raises `TableError`."""
     answers: dict[str, Answer] = {}
     for row in read_table(path, ("seal", "species")):
         if not row["species"]:

@@ -18,26 +18,26 @@ from export.review.answers import Answer, seal_key
 class ReviewedBoard:
     case: Case
     record: Record[Judgement]
-    """The finding that stands."""
+    """The finding that counts for the board: normally its latest."""
     answer: Answer | None = None
     misnamed: bool | None = None
-    """None where the station named nothing, or the laboratory's answer is too broad to tell."""
+    """Whether the station named the wrong species. None if it named none, or the answer is too broad to tell."""
     honest: bool | None = None
     """Whether the papers were true. None where nothing was declared, or the answer is too broad to tell."""
 
     @property
     def bank(self) -> str:
-        """The hash by which the laboratory knows it, whatever the station has enrolled."""
+        """The hash of the bank as published, whatever the station has enrolled since."""
         return self.record.entry.published_bank or self.record.entry.finding.bank
 
     @property
     def accused(self) -> bool | None:
-        """For a board with honest papers."""
+        """Whether honest papers were found inconsistent. None unless the papers are known to be honest."""
         return self.record.entry.finding.claim is Claim.INCONSISTENT if self.honest else None
 
     @property
     def cleared(self) -> bool | None:
-        """For a board with false papers."""
+        """Whether false papers were found consistent. None unless the papers are known to be false."""
         return self.record.entry.finding.claim is Claim.CONSISTENT if self.honest is False else None
 
 
@@ -51,6 +51,10 @@ class Review:
 
 
 def review(bundles: Iterable[Path], keys: Collection[str], answers: dict[str, Answer], taxonomy: Taxonomy) -> Review:
+    """Return the boards in `bundles`, each marked against the answer for its seal.
+
+    A bundle that does not verify under the stations' public `keys` raises nothing: it is listed in `Review.refused`.
+    """
     result = Review()
     cases = _merge(bundles, keys, result.refused)
     result.boards = [ReviewedBoard(case, record) for case in cases if (record := case.judgement)]
@@ -70,7 +74,7 @@ def review(bundles: Iterable[Path], keys: Collection[str], answers: dict[str, An
 
 
 def _merge(bundles: Iterable[Path], keys: Collection[str], refused: list[str]) -> list[Case]:
-    """Bundles overlap, so each specimen counts once, as told by the bundle that knows most about it."""
+    """Read each specimen's case once, from the bundle with most entries about it, since bundles overlap."""
     cases: dict[tuple[str, int], Case] = {}
     for path in bundles:
         try:
@@ -90,7 +94,7 @@ def _entries_in(case: Case) -> int:
 
 
 def _join(answer: Answer, boards: list[ReviewedBoard], taxa: BankTaxa) -> str | None:
-    """Marks the board against the answer, or returns what prevents that."""
+    """Mark the one board with this seal against the answer, or return why that cannot be done."""
     if not boards:
         return "no bundle has a finding with it."
     if len(boards) > 1:
@@ -114,7 +118,7 @@ def _join(answer: Answer, boards: list[ReviewedBoard], taxa: BankTaxa) -> str | 
 
 
 def _is_among(truth: Taxon, taxa: Collection[Taxon]) -> bool | None:
-    """None if they overlap without that settling it, as when the laboratory gives only the genus."""
+    """Return whether `truth` lies within one of `taxa`. None if it only overlaps, as a genus does its species."""
     if any(taxon.contains(truth) for taxon in taxa):
         return True
     pairs = [(mine, theirs) for mine in truth.parts() for taxon in taxa for theirs in taxon.parts()]

@@ -17,7 +17,7 @@ _STATION_HEADINGS = (
 
 
 class Versions:
-    """What the laboratory's repository says of each bank. With no repository, nothing is known."""
+    """The releases and withdrawals of each bank, from the laboratory's repository if one is given."""
 
     def __init__(self, channels: Mapping[str, Channel] | None) -> None:
         self.known = channels is not None

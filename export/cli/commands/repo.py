@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from edge_app.errors import SyncError, UsageError
-from edge_app.text import say
+from edge_app.text import printable, say
 
 if TYPE_CHECKING:
     from export.repository.signing import Repository
@@ -63,7 +63,6 @@ def publish(
     """Self-test a bank, show what changed and sign it. Publishing an earlier bank again withdraws the later ones."""
     from edge_app import limits
     from edge_app.bank.archive import open_bank
-    from edge_app.text import printable
     from export.repository import publishing
     from export.repository.signing import opened
 

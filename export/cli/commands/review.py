@@ -1,4 +1,4 @@
-"""`endgrain-lab review`."""
+"""`endgrain-lab review`: stations' findings against the laboratory's confirmations."""
 
 from pathlib import Path
 from typing import Annotated
