@@ -25,8 +25,7 @@ from edge_app.descriptors import gabor, glcm, lbp, lpq, lpq_top, mser_surf, sift
 from edge_app.imaging.load import encode_png
 from edge_app.recognition.scorer import Matchers
 from export.training.backbone import IR_VERSION, OPSET
-from export.training.svm import MOST_TRAINING_PAIRS, Matcher
-from export.training.svm_graph import matcher_graph
+from export.training.svm import MOST_TRAINING_PAIRS, Matcher, matcher_graph
 
 DESCRIPTOR_SIZES = (385, 193, 129, 256, 256, 59, 36, 10, 24, 120)
 STOCK_SURF = """

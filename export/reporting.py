@@ -40,7 +40,7 @@ class Exhibit:
     figure: Figure | None = None
     decimals: int = 2
     shown: Sequence[Sequence[Cell]] | None = None
-    """What the page has in place of the rows, such as pictures."""
+    """Rows for the page to show in place of the CSV's, such as pictures."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Curve:
 def line_plot(
     name: str, caption: str, axes: tuple[str, str], curves: Mapping[str, Curve], *, log_x: bool = False
 ) -> Exhibit:
-    """One line a curve, in a band of one deviation. `axes` are the labels of x and y."""
+    """Plot each curve as a line in a band of one standard deviation. `axes` are the labels of x and y."""
     figure = Figure(figsize=(7.5, 3.8), layout="constrained")
     plot = figure.add_subplot(xlabel=axes[0], ylabel=axes[1], xscale="log" if log_x else "linear")
     rows: list[Sequence[Cell]] = []
@@ -78,7 +78,7 @@ def line_plot(
 
 
 def data_url(picture: bytes, kind: str) -> str:
-    """An address for an `img` element that needs no other file."""
+    """Return a `data:` URL, which embeds a picture in the page."""
     return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 

@@ -16,6 +16,7 @@ def laboratory() -> None:
 
 
 def main() -> None:
+    """Run the command in `sys.argv`. An `EndgrainError` is printed as a sentence, and sets the exit status."""
     if not all(find_spec(library) for library in ("sklearn", "skl2onnx")):
         warn("endgrain-lab needs the laboratory's libraries. In endgrain's source folder, run: pip install '.[lab]'")
         sys.exit(2)

@@ -1,23 +1,27 @@
-"""Options that several of the laboratory's commands take, and acting on them."""
+"""What several of the laboratory's commands share: options, acting on them, and remarks on species."""
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import platformdirs
 import typer
 
 from edge_app.errors import EndgrainError, UsageError
-from edge_app.text import warn
+from edge_app.text import say, warn
 
 if TYPE_CHECKING:
+    from edge_app.bank.manifest import Species
     from edge_app.datasets import Dataset
     from edge_app.taxonomy import Taxonomy
 
 SCHEDULER_SECONDS = 10
+FAMILY_UNKNOWN = "Family unknown (a genera.csv beside the images can name it)"
+ONE_SPECIMEN = "One specimen only, so cautious thresholds"
 
 DatasetPath = Annotated[
     Path, typer.Argument(help="A folder of species folders, or a CSV with path, species, specimen.")
@@ -52,6 +56,15 @@ def open_dataset(path: Path, specimen_pattern: str | None) -> "Dataset":
     return dataset
 
 
+def default_cache() -> Path:
+    return platformdirs.user_cache_path("endgrain") / "descriptors"
+
+
+def say_species(remark: str, species: Sequence["Species"]) -> None:
+    if species:
+        say(f"{remark}: {', '.join(each.label for each in species)}.")
+
+
 def name_of(dataset: Path) -> str:
     return (dataset if dataset.is_dir() else dataset.parent).resolve().name
 
@@ -69,7 +82,7 @@ def with_listings(taxonomy: "Taxonomy", export: Path | None, day: datetime | Non
 
 
 def check_output(path: Path, suffix: str) -> None:
-    """Refuse a slip before the work is done, and never write over a file of another kind."""
+    """Raise `UsageError`, before any work is done, if `path` cannot be written or is a file of another kind."""
     if path.is_dir():
         raise UsageError(f"{path} is a folder: name the {suffix} file to write")
     if path.exists() and path.stat().st_size and path.suffix.lower() != suffix:

@@ -1,4 +1,5 @@
-"""`endgrain-lab evaluate`: a study's trials, read every way that a laboratory needs before it trusts a bank.
+"""The evaluation report on a data set. The entry points are `report.make_report`, and then `page.write_page`.
 
-study → cases (each trial with its verdict) → one module for each topic's sections → report → page
+`cases` judges a study's trials as a station would, and `rates` puts intervals on the results. Each other module turns
+them into the report's sections on one topic. The tables call an augmented copy "altered".
 """

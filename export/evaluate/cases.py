@@ -1,4 +1,4 @@
-"""A study's trials, each judged by the station's own rules."""
+"""The cases of an evaluation: each trial of a study as a `Prediction`, judged by the station's own rules."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -26,73 +26,63 @@ class Prediction:
     """The claim if it is declared as what it is, and as the other class that it most resembles."""
 
     @property
-    def best(self) -> int:
-        return self.trial.best
-
-    @property
     def probability(self) -> float:
         return float(self.posterior.probabilities[0])
 
 
-Question = Callable[[Prediction], bool]
+Metric = Callable[[Prediction], bool]
 
 
-def right(case: Prediction) -> bool:
-    return is_right(case.trial)
+def right(prediction: Prediction) -> bool:
+    return is_right(prediction.trial)
 
 
-def named(case: Prediction) -> bool:
-    return case.posterior.outcome is Outcome.IDENTIFIED
+def named(prediction: Prediction) -> bool:
+    return prediction.posterior.outcome is Outcome.IDENTIFIED
 
 
-OF_KNOWN: dict[str, Question] = {
+OF_KNOWN: dict[str, Metric] = {
     "Top-1": right,
-    "Named wrongly": lambda case: named(case) and not right(case),
-    "Honest papers cleared": lambda case: case.honest is Claim.CONSISTENT,
-    "Honest papers accused": lambda case: case.honest is Claim.INCONSISTENT,
-    "False papers caught": lambda case: case.lying is Claim.INCONSISTENT,
-    "False papers cleared": lambda case: case.lying is Claim.CONSISTENT,
+    "Named wrongly": lambda each: named(each) and not right(each),
+    "Honest papers cleared": lambda each: each.honest is Claim.CONSISTENT,
+    "Honest papers accused": lambda each: each.honest is Claim.INCONSISTENT,
+    "False papers caught": lambda each: each.lying is Claim.INCONSISTENT,
+    "False papers cleared": lambda each: each.lying is Claim.CONSISTENT,
 }
-OF_STRANGERS: dict[str, Question] = {
-    "Strangers called unknown": lambda case: case.posterior.outcome is Outcome.UNKNOWN,
+OF_STRANGERS: dict[str, Metric] = {
+    "Strangers called unknown": lambda each: each.posterior.outcome is Outcome.UNKNOWN,
     "Strangers given a name": named,
-    "Strangers cleared": lambda case: case.lying is Claim.CONSISTENT,
+    "Strangers cleared": lambda each: each.lying is Claim.CONSISTENT,
 }
 
 
-def rate_of(question: Question, cases: Sequence[Prediction]) -> Rate:
-    return rate([question(case) for case in cases], [case.specimen for case in cases])
+def rate_of(metric: Metric, predictions: Sequence[Prediction]) -> Rate:
+    return rate([metric(each) for each in predictions], [each.specimen for each in predictions])
 
 
-def as_taken(cases: Iterable[Prediction]) -> list[Prediction]:
-    return [case for case in cases if not case.trial.view]
+def as_taken(predictions: Iterable[Prediction]) -> list[Prediction]:
+    return [each for each in predictions if not each.trial.view]
 
 
-def by_kind(cases: Sequence[Prediction]) -> dict[str, list[Prediction]]:
-    """The images and their altered copies, if the pool makes any."""
-    augmented = [case for case in cases if case.trial.view]
-    return {"as taken": as_taken(cases)} | ({"altered": augmented} if augmented else {})
-
-
-def grouped(cases: Iterable[Prediction], key: Callable[[Prediction], int]) -> dict[int, list[Prediction]]:
-    groups: dict[int, list[Prediction]] = {}
-    for case in cases:
-        groups.setdefault(key(case), []).append(case)
-    return groups
+def by_kind(predictions: Sequence[Prediction]) -> dict[str, list[Prediction]]:
+    """Split predictions into those of the images as taken and, if the pool makes any, of their augmented copies."""
+    augmented = [each for each in predictions if each.trial.view]
+    return {"as taken": as_taken(predictions)} | ({"altered": augmented} if augmented else {})
 
 
 class Evaluation:
-    """For a study that is split by specimen."""
+    """The predictions for known species and for strangers, of a study that is split by specimen."""
 
-    def __init__(self, study: Study, taxonomy: Taxonomy) -> None:
+    def __init__(self, study: Study) -> None:
         self.study, self.collection, self.validation = study, study.collection, study.validation
         self.labels = study.collection.labels
+        taxonomy = Taxonomy.shipped().merged(study.dataset.tables)
         self.taxa = [taxonomy.describe(label) for label in self.labels]
         self.known = self.judge(known(self.validation.trials))
         self.strangers = self.judge(strangers(self.validation.trials))
 
     def judge(self, trials: Iterable[Trial], calibration: Calibration | None = None) -> list[Prediction]:
-        """By the bank's own calibration, unless another is given."""
+        """Turn trials into predictions, under the bank's own calibration unless another is given."""
         calibration = calibration or self.study.calibration
         return [
             Prediction(
@@ -105,11 +95,11 @@ class Evaluation:
         ]
 
     def fold_of(self, image: int) -> Fold:
-        """The one that leaves it out."""
+        """Return the fold that holds this image out."""
         return self.validation.folds[int(self.validation.split.folds[image])]
 
     def nearest_reference(self, image: int, species: int) -> int:
-        """The image of a species that is most like one that is left out."""
+        """Return the reference image of `species` that is nearest to a held-out image."""
         fold = self.fold_of(image)
         references = np.flatnonzero((self.collection.classes == species) & ~fold.left_out)
         return int(references[fold.gallery.distances(fold.probes[image].vector[0], species).argmin()])

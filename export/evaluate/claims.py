@@ -1,4 +1,4 @@
-"""Declarations, strangers and species that are enrolled later."""
+"""Error rates on declarations, on species that the bank lacks, and on species that are enrolled later."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -6,27 +6,17 @@ from copy import copy
 
 import numpy as np
 
-from export.evaluate.cases import (
-    OF_KNOWN,
-    OF_STRANGERS,
-    Evaluation,
-    Prediction,
-    Question,
-    by_kind,
-    grouped,
-    named,
-    rate_of,
-)
+from export.evaluate.cases import OF_KNOWN, OF_STRANGERS, Evaluation, Metric, Prediction, by_kind, named, rate_of
 from export.evaluate.rates import RATE_COLUMNS
 from export.reporting import Cell, Exhibit, Section
 from export.training.calibrate import calibrate
-from export.training.trials import known, strangers
+from export.training.trials import grouped, known, strangers
 
-_CLAIMS = {name: question for name, question in OF_KNOWN.items() if name != "Top-1"}
+_CLAIMS = {name: metric for name, metric in OF_KNOWN.items() if name != "Top-1"}
 
 
 def claims(evaluation: Evaluation) -> Section:
-    words = [
+    paragraphs = [
         "Each picture is declared twice: honestly, and falsely as the other species that it most resembles, which is"
         " the hardest lie to catch. What is neither cleared nor accused is inconclusive.",
         "The bank's thresholds were set on these same cases, which flatters them. The second table shows by how much:"
@@ -39,11 +29,11 @@ def claims(evaluation: Evaluation) -> Section:
         _table("claims", "Claims, by the bank's thresholds", _rows(_CLAIMS, by_kind(evaluation.known))),
         _table("claims-unseen", "Claims and strangers, by thresholds set on other specimens", unseen),
     ]
-    return Section("Claims", words, exhibits)
+    return Section("Claims", paragraphs, exhibits)
 
 
 def judged_unseen(evaluation: Evaluation) -> tuple[list[Prediction], list[Prediction]]:
-    """The known cases and the strangers, each under a calibration fitted to the other folds' specimens."""
+    """Return predictions for known species and for strangers, each calibrated on the other folds' specimens."""
     trials, folds = evaluation.validation.trials, evaluation.validation.split.folds
     inside: list[Prediction] = []
     outside: list[Prediction] = []
@@ -57,41 +47,41 @@ def judged_unseen(evaluation: Evaluation) -> tuple[list[Prediction], list[Predic
 
 
 def unknown_species(evaluation: Evaluation) -> Section:
-    words = (
+    paragraph = (
         "Each fold hides some species from its bank and shows them as strangers. One is cleared if it passes when"
         " declared as the species that it most resembles. Declared honestly, it is “not in bank”, never accused."
         " The intervals hold for these species: a closer relative of one in the bank will pass more often."
     )
     rows: list[tuple[Cell, ...]] = []
-    species = grouped(evaluation.strangers, lambda case: case.trial.truth)
-    for index, cases in sorted(species.items(), key=lambda item: -(rate_of(named, item[1]).percent or 0)):
-        if names := Counter(evaluation.labels[case.best] for case in cases if named(case)):
-            rows.append((evaluation.labels[index], names.most_common(1)[0][0], *rate_of(named, cases).cells()))
+    species = grouped(evaluation.strangers, lambda each: each.trial.truth)
+    for index, predictions in sorted(species.items(), key=lambda item: -(rate_of(named, item[1]).percent or 0)):
+        if names := Counter(evaluation.labels[each.trial.best] for each in predictions if named(each)):
+            rows.append((evaluation.labels[index], names.most_common(1)[0][0], *rate_of(named, predictions).cells()))
     exhibits = [_table("strangers", "Strangers", _rows(OF_STRANGERS, by_kind(evaluation.strangers)))]
     if rows:
         columns = ("Stranger", "Most named as", *RATE_COLUMNS)
         exhibits.append(Exhibit("strangers-named", "Strangers that were given a name", columns, rows, decimals=1))
-    return Section("Species that the bank lacks", [words], exhibits)
+    return Section("Species that the bank lacks", [paragraph], exhibits)
 
 
 def enrolment(evaluation: Evaluation) -> Section:
-    words = (
+    paragraph = (
         "Each fold fits its model without some species, and then enrols them as a station would. All other figures for"
         " known species include both kinds. The two are different specimens, so compare them by their intervals."
     )
     kinds: dict[str, list[Prediction]] = {"fitted": [], "enrolled later": []}
-    for case in evaluation.known:
-        later = evaluation.fold_of(case.trial.image).unfitted[case.trial.truth]
-        kinds["enrolled later" if later else "fitted"].append(case)
+    for prediction in evaluation.known:
+        later = evaluation.fold_of(prediction.trial.image).unfitted[prediction.trial.truth]
+        kinds["enrolled later" if later else "fitted"].append(prediction)
     caption = "Species that the model was fitted on, beside species enrolled later"
-    return Section("Enrolment", [words], [_table("enrolment", caption, _rows(OF_KNOWN, kinds), kind="Species")])
+    return Section("Enrolment", [paragraph], [_table("enrolment", caption, _rows(OF_KNOWN, kinds), kind="Species")])
 
 
-def _rows(questions: Mapping[str, Question], kinds: Mapping[str, Sequence[Prediction]]) -> list[tuple[Cell, ...]]:
+def _rows(metrics: Mapping[str, Metric], kinds: Mapping[str, Sequence[Prediction]]) -> list[tuple[Cell, ...]]:
     return [
-        (name, kind, *rate_of(question, cases).cells())
-        for name, question in questions.items()
-        for kind, cases in kinds.items()
+        (name, kind, *rate_of(metric, predictions).cells())
+        for name, metric in metrics.items()
+        for kind, predictions in kinds.items()
     ]
 
 

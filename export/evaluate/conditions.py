@@ -19,7 +19,7 @@ from export.reporting import Cell, Exhibit, Section
 from export.training.parallel import in_parallel
 
 MOST_IMAGES = 120
-_LARGEST_SIDE = 1200  # No pool works at more, and altering a larger picture only takes longer.
+_LARGEST_SIDE = 1200  # No pool works at more, and augmenting a larger picture only takes longer.
 _AUGMENTATIONS = {
     "Turned 40°": Conditions(degrees=40),
     "Turned 90°": Conditions(degrees=90),
@@ -37,10 +37,10 @@ _MEASURES = ("Honest papers cleared", "Honest papers accused", "False papers cle
 
 @dataclass(frozen=True)
 class _Retaken:
-    """One image under every condition."""
+    """The features of one image under every condition."""
 
     refused: dict[str, bool]
-    """By the quality gate."""
+    """For each condition, whether the quality gate refuses the picture."""
     views: dict[str, Floats]
     """For each descriptor, `[condition, dimension]`."""
 
@@ -60,7 +60,7 @@ def under_conditions(image: Image) -> dict[str, Image]:
 
 
 def sample_of(classes: Integers, candidates: Integers, seed: int) -> list[int]:
-    """At most `MOST_IMAGES` of the candidate images, from each species in turn."""
+    """Choose at most `MOST_IMAGES` of the candidate images, from each species in turn."""
     shuffled = np.random.default_rng(seed).permutation(candidates)
     turns = np.empty(len(shuffled), int)
     for index in np.unique(classes):
@@ -78,30 +78,30 @@ def field_conditions(evaluation: Evaluation) -> Section:
     for image, result in zip(images, results, strict=True):
         fold = evaluation.fold_of(image)
         trials = validation.try_views(fold, image, fold.gallery.lda(result.views), stranger=False, full_bank=True)
-        for (name, refused), case in zip(result.refused.items(), evaluation.judge(trials), strict=True):
-            passed.setdefault(name, []).extend([] if refused else [case])
+        for (name, refused), prediction in zip(result.refused.items(), evaluation.judge(trials), strict=True):
+            passed.setdefault(name, []).extend([] if refused else [prediction])
 
     rows: list[tuple[Cell, ...]] = [
         (
             name,
-            *rate_of(right, cases).cells()[:3],
-            len(cases),
-            len(images) - len(cases),
-            *(rate_of(OF_KNOWN[measure], cases).percent for measure in _MEASURES),
+            *rate_of(right, predictions).cells()[:3],
+            len(predictions),
+            len(images) - len(predictions),
+            *(rate_of(OF_KNOWN[measure], predictions).percent for measure in _MEASURES),
         )
-        for name, cases in passed.items()
+        for name, predictions in passed.items()
     ]
-    words = (
-        f"{len(images)} images, spread evenly over the species, are altered in one way at a time and shown to the fold"
-        " that left them out. A retake is a picture that the quality gate refuses; the shares are of the others. The"
-        " alterations are made in software, as are the copies that a bank learns from, and turning or shrinking fills"
-        " the corners by mirroring. A real camera may do worse, so try the station's own too."
+    paragraph = (
+        f"{len(images)} images, spread evenly over the species, are augmented in one way at a time and shown to the"
+        " fold that left them out. A retake is a picture that the quality gate refuses; the shares are of the others."
+        " The augmentations are made in software, as are the copies that a bank learns from, and turning or shrinking"
+        " fills the corners by mirroring. A real camera may do worse, so try the station's own too."
         " A frame cut to 16:9 shows less wood and passes for more magnified, unless bank and station both know their"
         " field width."
     )
     columns = ("Condition", "Top-1 %", *RATE_COLUMNS[1:3], "Cases", "Retakes", *(f"{name} %" for name in _MEASURES))
     exhibit = Exhibit("field-conditions", "Each field condition alone", columns, rows, decimals=1)
-    return Section("Field conditions", [words], [exhibit])
+    return Section("Field conditions", [paragraph], [exhibit])
 
 
 def _retake(extraction: Extraction, paths: Sequence[Path]) -> list[_Retaken]:

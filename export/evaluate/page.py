@@ -1,23 +1,26 @@
-"""The report as files: a page, and a folder of its tables that never writes over a user's own."""
+"""The report's page, its thumbnails, and a folder of its tables that never writes over a user's own files."""
 
 import hashlib
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
-from edge_app.files import write_durably
-from export.reporting import Section, write_report
+from markupsafe import Markup
 
-_SEAL = ".endgrain-tables"
+from edge_app.files import write_durably
+from export.reporting import Section, data_url, write_report
+from export.training.collection import Collection
+
+_MARKER = ".endgrain-tables"
 
 
 def write_page(page: Path, title: str, sections: Sequence[Section], caveat: str) -> Path:
-    """Returns the folder of the CSV files."""
+    """Write the page and its CSV files, and return the folder of those. Raises `OSError` if they cannot be written."""
     folder = _tables_folder(page)
     for stale in folder.glob("*.csv"):
         stale.unlink()
     write_report(page, title, sections, caveat, folder)
-    write_durably(folder / _SEAL, _fingerprint(folder))
+    write_durably(folder / _MARKER, _fingerprint(folder))
     return folder
 
 
@@ -27,10 +30,19 @@ def _tables_folder(page: Path) -> Path:
     return next(
         folder
         for folder in folders
-        if not folder.exists() or ((folder / _SEAL).is_file() and (folder / _SEAL).read_bytes() == _fingerprint(folder))
+        if not folder.exists()
+        or ((folder / _MARKER).is_file() and (folder / _MARKER).read_bytes() == _fingerprint(folder))
     )
 
 
 def _fingerprint(folder: Path) -> bytes:
     tables = [(path.name, path.read_bytes()) for path in sorted(folder.glob("*.csv"))]
     return hashlib.sha256(repr(tables).encode()).digest()
+
+
+def picture(collection: Collection, image: int) -> Markup:
+    """Return a table cell with an image's thumbnail, label, specimen and file name."""
+    reference, address = collection.references[image], data_url(collection.features[image].picture, "jpeg")
+    specimen = f"{reference.specimen}: " if reference.specimen else ""
+    cell = Markup('<span class="picture"><img src="{0}" alt="{1}"><b>{1}</b><small>{2}{3}</small></span>')
+    return cell.format(address, reference.label, specimen, reference.path.name)

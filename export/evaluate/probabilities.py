@@ -1,4 +1,4 @@
-"""Whether the probabilities mean what they say, and what answering more often would cost."""
+"""The reliability diagram of the bank's probabilities, and its risk against coverage."""
 
 from collections.abc import Sequence
 
@@ -16,11 +16,11 @@ _CURVE_POINTS = 200
 
 
 def calibration(evaluation: Evaluation) -> Section:
-    cases = [*evaluation.known, *evaluation.strangers]
-    weights = _weights(cases)
+    predictions = [*evaluation.known, *evaluation.strangers]
+    weights = _weights(predictions)
     statements = {
-        "First candidate": ([case.probability for case in cases], [right(case) for case in cases]),
-        "None of these": ([case.posterior.none for case in cases], [case.trial.stranger for case in cases]),
+        "First candidate": ([each.probability for each in predictions], [right(each) for each in predictions]),
+        "None of these": ([each.posterior.none for each in predictions], [each.trial.stranger for each in predictions]),
     }
     figure = Figure(figsize=(7.5, 4.2), layout="constrained")
     plot = figure.add_subplot(xlabel="Probability stated, %", ylabel="Came true, %")
@@ -32,13 +32,13 @@ def calibration(evaluation: Evaluation) -> Section:
         said, seen, weight, counts = bands.T
         firm = counts >= _FEWEST_CASES
         (line,) = plot.plot(said[firm], seen[firm], label=name)
-        plot.scatter(said[firm], seen[firm], s=12 + 300 * counts[firm] / len(cases), color=line.get_color())
+        plot.scatter(said[firm], seen[firm], s=12 + 300 * counts[firm] / len(predictions), color=line.get_color())
         plot.scatter(said[~firm], seen[~firm], s=20, facecolors="none", edgecolors=line.get_color())
         rows += [(name, band[0], band[1], int(band[3])) for band in bands.tolist()]
         gaps.append(np.average(abs(said - seen), weights=weight))
     plot.grid(alpha=0.3)
     figure.legend(loc="outside right upper", frameon=False)
-    words = [
+    paragraphs = [
         f"The probabilities assume that {STRANGER_SHARE:.0%} of the wood shown to the bank is of a species that it"
         " lacks, and the cases are weighted to match. Where strangers are commoner, a candidate's probability is too"
         " high and that of “none of these” too low.",
@@ -46,17 +46,17 @@ def calibration(evaluation: Evaluation) -> Section:
         f" {gaps[1]:.1f} for “none of these”. A point below the dashed line is overconfident. A hollow one rests"
         f" on fewer than {_FEWEST_CASES} cases.",
     ]
-    if out_of_distribution := sum(case.posterior.out_of_distribution for case in cases):
-        words.append(
-            f"In {out_of_distribution} cases the picture seemed of another set-up, which makes “none of these” certain."
+    if outliers := sum(each.posterior.out_of_distribution for each in predictions):
+        paragraphs.append(
+            f"In {outliers} cases the picture seemed of another set-up, which makes “none of these” certain."
         )
-    caption = f"Reliability over {len(cases)} cases; larger points hold more of them"
+    caption = f"Reliability over {len(predictions)} cases; larger points hold more of them"
     columns = ("Statement", "Stated %", "Came true %", "Cases")
-    return Section("Calibration", words, [Exhibit("reliability", caption, columns, rows, figure)])
+    return Section("Calibration", paragraphs, [Exhibit("reliability", caption, columns, rows, figure)])
 
 
 def reliability(stated: Floats, true: Flags, weights: Floats) -> Floats:
-    """`[band, 4]` for each band of probability in use: percent stated, percent true, weight and cases."""
+    """Return `[band, 4]` for each band of probability in use: percent stated, percent true, weight and cases."""
     bands = np.digitize(stated, _BAND_EDGES)
     rows = []
     for inside in (bands == band for band in np.unique(bands)):
@@ -66,45 +66,42 @@ def reliability(stated: Floats, true: Flags, weights: Floats) -> Floats:
 
 
 def risk_and_coverage(evaluation: Evaluation) -> Section:
-    mixes = {f"Known species, {kind}": cases for kind, cases in by_kind(evaluation.known).items()}
+    mixes = {f"Known species, {kind}": predictions for kind, predictions in by_kind(evaluation.known).items()}
     mixes[f"All, with {STRANGER_SHARE:.0%} strangers"] = [*evaluation.known, *evaluation.strangers]
     figure = Figure(figsize=(7.5, 4.2), layout="constrained")
     columns = ("Coverage: pictures given a name, %", "Risk: names that are wrong, %")
     plot = figure.add_subplot(xlabel=columns[0], ylabel=columns[1])
     rows: list[tuple[Cell, ...]] = []
-    for name, cases in mixes.items():
-        weights, wrong = _weights(cases), np.array([not right(case) for case in cases])
-        coverage, risk = risk_curve(np.array([case.probability for case in cases]), wrong, weights)
+    for name, predictions in mixes.items():
+        weights, wrong = _weights(predictions), np.array([not right(each) for each in predictions])
+        coverage, risk = risk_curve(np.array([each.probability for each in predictions]), wrong, weights)
         (line,) = plot.plot(coverage, risk, label=name)
         rows += [(name, *point) for point in zip(coverage.tolist(), risk.tolist(), strict=True)]
-        if (threshold := np.array([named(case) for case in cases])).any():
-            point = (
-                float(100 * weights[threshold].sum()),
-                float(100 * np.average(wrong[threshold], weights=weights[threshold])),
-            )
+        if (sure := np.array([named(each) for each in predictions])).any():
+            point = float(100 * weights[sure].sum()), float(100 * np.average(wrong[sure], weights=weights[sure]))
             plot.plot(*point, "o", color=line.get_color())
             rows.append((f"{name}: the bank's thresholds", *point))
     plot.set_xlim(0, 101)
     plot.grid(alpha=0.3)
     figure.legend(loc="outside right upper", frameon=False)
-    words = (
+    paragraph = (
         "Each curve names pictures in order of probability, the surest first. Any name given to a stranger is wrong."
         " The dots are where the bank's own thresholds stop."
     )
     exhibit = Exhibit("risk-coverage", "Risk against coverage", ("Cases", *columns), rows, figure)
-    return Section("Risk against coverage", [words], [exhibit])
+    return Section("Risk against coverage", [paragraph], [exhibit])
 
 
 def risk_curve(probabilities: Floats, wrong: Flags, weights: Floats) -> tuple[Floats, Floats]:
-    """Coverage and risk in percent, as the bar comes down. Equal probabilities pass it together."""
+    """Return coverage and risk in percent, as the threshold falls. Equal probabilities pass it together."""
     steps = np.unique(-probabilities, return_inverse=True)[1]
     covered, errors = (np.bincount(steps, each).cumsum() for each in (weights, weights * wrong))
     kept = np.unique(np.linspace(0, len(covered) - 1, _CURVE_POINTS).round().astype(int))
     return 100 * covered[kept] / covered[-1], 100 * errors[kept] / covered[kept]
 
 
-def _weights(cases: Sequence[Prediction]) -> Floats:
-    """They sum to 1, and give strangers, if there are any, their assumed share."""
-    strange = np.array([case.trial.stranger for case in cases])
-    weights = np.where(strange, STRANGER_SHARE, 1 - STRANGER_SHARE) / np.bincount(strange)[strange.astype(int)]
+def _weights(predictions: Sequence[Prediction]) -> Floats:
+    """Return weights that sum to 1 and give strangers, if there are any, their assumed share."""
+    stranger = np.array([each.trial.stranger for each in predictions])
+    weights = np.where(stranger, STRANGER_SHARE, 1 - STRANGER_SHARE) / np.bincount(stranger)[stranger.astype(int)]
     return np.asarray(weights / weights.sum())

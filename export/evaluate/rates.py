@@ -1,4 +1,4 @@
-"""Shares with intervals that allow for pictures of one specimen succeeding and failing together."""
+"""Rates with 95% intervals that allow for pictures of one specimen succeeding and failing together."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Rate:
         return 100 * self.count / self.cases if self.cases else None
 
     def cells(self) -> tuple[Cell, ...]:
-        """Under `RATE_COLUMNS`."""
+        """Return the cells that go under `RATE_COLUMNS`."""
         return self.percent, self.low, self.high, self.count, self.cases, self.specimens
 
     def __str__(self) -> str:
@@ -34,7 +34,7 @@ class Rate:
 
 
 def rate(flags: Sequence[bool], specimens: Sequence[int]) -> Rate:
-    """Wilson's interval, on the number of independent cases that would vary as much as these specimens do.
+    """Return the rate of true flags, with Wilson's interval on the effective number of independent cases.
 
     A few errors cannot show how far a specimen's pictures go together, so two imagined specimens, one all true and one
     all false, join that estimate. Where all cases agree, each specimen then counts once.
@@ -44,14 +44,14 @@ def rate(flags: Sequence[bool], specimens: Sequence[int]) -> Rate:
     owners = np.unique(specimens, return_inverse=True)[1]
     counts, sizes = np.bincount(owners, flags), np.bincount(owners)
     share, usual = counts.sum() / len(flags), sizes @ sizes / len(flags)
-    independent = len(flags) / np.clip(_inflation(np.r_[counts, usual, 0], np.r_[sizes, usual, usual]), 1, usual)
+    independent = len(flags) / np.clip(_design_effect(np.r_[counts, usual, 0], np.r_[sizes, usual, usual]), 1, usual)
     pull = stats.norm.ppf(0.975) ** 2 / independent
     reach = (pull * share * (1 - share) + pull**2 / 4) ** 0.5
     low, high = (100 * np.clip((share + pull / 2 + np.array([-reach, reach])) / (1 + pull), 0, 1)).round(6).tolist()
     return Rate(int(counts.sum()), len(flags), len(sizes), low, high)
 
 
-def _inflation(counts: Floats, sizes: Floats) -> float:
-    """The design effect: the share's variance between specimens, over what independent cases would give."""
+def _design_effect(counts: Floats, sizes: Floats) -> float:
+    """Return the rate's variance between specimens, over what independent cases would give."""
     share = counts.sum() / sizes.sum()
     return float(((counts - share * sizes) ** 2).sum() / (sizes.sum() * share * (1 - share)))

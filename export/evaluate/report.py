@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from edge_app.taxonomy import Taxonomy
 from export.evaluate.accuracy import accuracy, confusions
 from export.evaluate.cases import OF_KNOWN, OF_STRANGERS, Evaluation, as_taken, by_kind, rate_of, right
 from export.evaluate.claims import claims, enrolment, unknown_species
 from export.evaluate.conditions import field_conditions
 from export.evaluate.probabilities import calibration, risk_and_coverage
 from export.evaluate.rates import RATE_COLUMNS, Rate
-from export.evaluate.selection import Fusions
+from export.evaluate.selection import selection_and_fusion
 from export.evaluate.suspects import Suspects
 from export.reporting import Exhibit, Section
 from export.training.folds import FOLDS
@@ -25,9 +24,10 @@ class Report:
     caveat: str
 
 
-def make_report(study: Study, taxonomy: Taxonomy, tell: Callable[[str], None]) -> Report:
-    evaluation = Evaluation(study, taxonomy) if study.validation.split.by_specimen else None
-    tell("Looking for suspect data.")
+def make_report(study: Study, progress: Callable[[str], None]) -> Report:
+    """Report on a study: on its suspect data alone if it could not be split by specimen. May raise `ImageError`."""
+    evaluation = Evaluation(study) if study.validation.split.by_specimen else None
+    progress("Looking for suspect data.")
     suspects = Suspects(study, evaluation)
     new_trees = evaluation is not None and study.collection.names_specimens
     caveat, about = caveat_for(simulated=study.dataset.simulated, new_trees=new_trees), list(_about(study))
@@ -40,16 +40,17 @@ def make_report(study: Study, taxonomy: Taxonomy, tell: Callable[[str], None]) -
         sections = [Section("No accuracy", [*about, refusal]), suspects.section()]
         return Report(sections, [*about, refusal, f"{suspects.summary()}."], caveat)
 
-    figures, fusions = _figures(evaluation), Fusions(evaluation)
+    figures = _figures(evaluation)
+    fusion_summary, fusion_section = selection_and_fusion(evaluation)
     about += _leak(evaluation, suspects)
-    summaries = [f"{fusions.summary()}.", f"{suspects.summary()}."]
+    summaries = [f"{fusion_summary}.", f"{suspects.summary()}."]
     terms = (
         "Top-1 is how often the first candidate is right. Papers are cleared when the station finds the wood consistent"
         " with them, and accused or caught when it finds it inconsistent. A stranger is a species that the bank lacks."
     )
     rows = [(name, *figure.cells()) for name, figure in figures.items()]
     table = Exhibit("headline", "Headline figures", ("Measure", *RATE_COLUMNS), rows, decimals=1)
-    tell("Trying each field condition.")
+    progress("Trying each field condition.")
     sections = [
         Section("Headline figures", [*about, *summaries, terms], [table]),
         Section("How it was measured", list(_method(evaluation))),
@@ -59,21 +60,21 @@ def make_report(study: Study, taxonomy: Taxonomy, tell: Callable[[str], None]) -
         risk_and_coverage(evaluation),
         claims(evaluation),
         unknown_species(evaluation),
-        fusions.section(),
+        fusion_section,
         enrolment(evaluation),
         field_conditions(evaluation),
         suspects.section(),
     ]
     beside = f" [{caveat}]" if caveat else ""
-    lines = [summaries[1], f"{fusions.summary()}{beside}", *(f"{n}: {each}{beside}" for n, each in figures.items())]
+    lines = [summaries[1], f"{fusion_summary}{beside}", *(f"{n}: {each}{beside}" for n, each in figures.items())]
     return Report(sections, [*about, *lines], caveat)
 
 
 def _figures(evaluation: Evaluation) -> dict[str, Rate]:
     return {
-        **{f"Top-1, {kind}": rate_of(right, cases) for kind, cases in by_kind(evaluation.known).items()},
-        **{name: rate_of(question, evaluation.known) for name, question in OF_KNOWN.items() if question is not right},
-        **{name: rate_of(question, evaluation.strangers) for name, question in OF_STRANGERS.items()},
+        **{f"Top-1, {kind}": rate_of(right, predictions) for kind, predictions in by_kind(evaluation.known).items()},
+        **{name: rate_of(metric, evaluation.known) for name, metric in OF_KNOWN.items() if metric is not right},
+        **{name: rate_of(metric, evaluation.strangers) for name, metric in OF_STRANGERS.items()},
     }
 
 
@@ -94,9 +95,9 @@ def _about(study: Study) -> Iterator[str]:
 
 
 def _leak(evaluation: Evaluation, suspects: Suspects) -> Iterator[str]:
-    """A warning, if some wood was tested against itself."""
+    """Yield a warning if images of different specimens overlap, so that some wood was tested against itself."""
     if shared := {image for images in suspects.overlaps for image in images}:
-        rest = rate_of(right, [case for case in as_taken(evaluation.known) if case.trial.image not in shared])
+        rest = rate_of(right, [each for each in as_taken(evaluation.known) if each.trial.image not in shared])
         without = f" Top-1 on the other images, as taken, is {rest}." if rest.cases else ""
         yield f"{len(shared)} images share wood with another specimen, which can flatter the figures.{without}"
 
@@ -109,8 +110,8 @@ def _method(evaluation: Evaluation) -> Iterator[str]:
     )
     if len(by_kind(evaluation.known)) > 1:
         yield (
-            "A case is one picture: an image as taken, or a copy that is altered in every way at once (turned, zoomed,"
-            " blurred, relit and compressed). Where a figure does not say which, it counts both."
+            "A case is one picture: an image as taken, or an augmented copy, altered in every way at once (turned,"
+            " zoomed, blurred, relit and compressed). Where a figure does not say which, it counts both."
         )
     yield (
         "Pictures of one specimen tend to pass or fail together. Each 95% interval, from low to high, is therefore"

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from edge_app.imaging.load import load_image
 from edge_app.imaging.overlap import Keypoints, keypoints, overlap_groups
 from export.evaluate.cases import Evaluation
-from export.evaluate.cells import picture
+from export.evaluate.page import picture
 from export.reporting import Cell, Exhibit, Section
 from export.training.collection import Collection
 from export.training.diagnosis import likely_mislabels
@@ -23,7 +23,7 @@ _THIN = {1: "cautious thresholds", 2: "tested against one specimen only"}
 
 
 def shared_wood(collection: Collection) -> list[list[int]]:
-    """Each set of images that overlap, or are copies, and yet are filed under several specimens or species."""
+    """Find each set of images that overlap, or are copies, and yet are filed under several specimens or species."""
     batches = np.searchsorted(collection.classes, collection.classes) // _MATCHED_TOGETHER  # whole species
     found = []
     for batch in np.unique(batches):
@@ -41,7 +41,7 @@ def _keypoints(paths: Sequence[Path]) -> list[Keypoints]:
 
 class Suspects:
     def __init__(self, study: Study, evaluation: Evaluation | None) -> None:
-        """Mislabels show only in an evaluation."""
+        """Search a study for suspect data. Mislabels are sought only if there is an `evaluation`."""
         self._collection, self._evaluation = study.collection, evaluation
         self._notes = [*study.dataset.notes, *study.collection.notes]
         self._thin = {index: int(count) for index, count in enumerate(study.specimens) if count in _THIN}
@@ -56,26 +56,28 @@ class Suspects:
         )
 
     def section(self) -> Section:
-        words = [f"{self.summary()}."]
+        paragraphs = [f"{self.summary()}."]
         caption = "Files that were left out, duplicated or read in a way to check"
         exhibits = [Exhibit("file-notes", caption, ["Note"], [[note] for note in self._notes])]
         if self.overlaps:
-            words.append(
+            paragraphs.append(
                 "Images that show the same piece of wood belong to one specimen. Under two specimens they flatter the"
                 " accuracy; under two species, one label is wrong."
             )
             exhibits.append(self._overlap_table())
         if len(self._collection.references) > _MATCHED_TOGETHER:
-            words.append(f"Overlaps were sought within each species, and among {_MATCHED_TOGETHER} images at a time.")
+            paragraphs.append(
+                f"Overlaps were sought within each species, and among {_MATCHED_TOGETHER} images at a time."
+            )
         if self._evaluation and self._mislabels:
-            words.append(
-                "A likely mislabel passes firmly for one other species, however it is altered. It may only be an odd"
+            paragraphs.append(
+                "A likely mislabel passes firmly for one other species, however it is augmented. It may only be an odd"
                 " piece or a true look-alike: have an anatomist check it, since removing hard images flatters a bank."
             )
             exhibits.append(self._mislabel_table(self._evaluation))
         if max(len(self.overlaps), len(self._mislabels)) > _MOST_SHOWN:
-            words.append(f"A table with pictures shows its first {_MOST_SHOWN} rows. Its CSV has them all.")
-        return Section("Suspect data", words, [each for each in (*exhibits, self._thin_table()) if each.rows])
+            paragraphs.append(f"A table with pictures shows its first {_MOST_SHOWN} rows. Its CSV has them all.")
+        return Section("Suspect data", paragraphs, [each for each in (*exhibits, self._thin_table()) if each.rows])
 
     def _overlap_table(self) -> Exhibit:
         collection = self._collection

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from export.reporting import Cell, Exhibit, Section, line_plot
 from export.reproduce import published
-from export.reproduce.classifiers import CLASSIFIERS
-from export.reproduce.database import TEXTURES, Problem
+from export.reproduce.database import CLASSIFIERS, TEXTURES, Problem
 from export.reproduce.measures import BESIDE_PUBLISHED, RATE, mean_curve, roc_plot, spread
 
 PIECES = (
@@ -77,7 +76,7 @@ def groups_section(runs: Sequence[Problem]) -> Section:
 
 
 def _rates(
-    name: str, caption: str, runs: Sequence[Problem], paper: Mapping[tuple[str, str], published.Rate]
+    name: str, caption: str, runs: Sequence[Problem], paper: Mapping[tuple[str, str], published.PublishedRate]
 ) -> Exhibit:
     rows = [
         (*key, *spread(run.whole[key].rate() for run in runs), *paper.get(key, published.UNPUBLISHED))

@@ -9,16 +9,19 @@ from itertools import combinations
 import numpy as np
 
 from edge_app.arrays import Flags, Floats
+from edge_app.recognition.gallery import Gallery
 from edge_app.recognition.lda import LdaProjection
-from edge_app.recognition.scorer import Matchers
+from edge_app.recognition.scorer import Matchers, Scorer
 from edge_app.recognition.selection.competence import RegionFinder
-from edge_app.recognition.selection.dynamic import METHODS
+from edge_app.recognition.selection.dynamic import METHODS, make_selector
 from edge_app.recognition.selection.fusion import RULES, ValidationPairs
-from export.reproduce.identification import Identification
+from export.reproduce.algorithms import Identification, can_pair, draw_pairs, train, vectors_of
 from export.reproduce.measures import Roc, percent
-from export.reproduce.splits import split_images, subset
-from export.reproduce.training import can_pair, draw_pairs, train, vectors_of
+from export.reproduce.splits import split_images
 from export.training.collection import Collection
+from export.training.lda import fit_lda
+from export.training.pools import Pool
+from export.training.trials import CrossValidation
 
 TRAINING_SHARE = 0.6  # of species: 68 of 112
 IMAGE_SHARES = (12 / 20, 8 / 20)  # of a training species' images: training and validation
@@ -29,17 +32,17 @@ CURVE_DESCRIPTOR = "lpq"
 
 @dataclass
 class Run:
-    """Rates are percentages. A name is that of a descriptor, a fixed rule across matchers or a selection method."""
+    """One run's results, in percent. A name is that of a descriptor, a fixed rule or a selection method."""
 
     identification: Identification
     oracle: float = 0
     rates: dict[str, float] = field(default_factory=dict)
     scores: dict[str, Floats] = field(default_factory=dict)
-    """`[test image, test species]`."""
+    """By name: `[test image, test species]`."""
     ensembles: dict[frozenset[str], float] = field(default_factory=dict)
-    """Every set of descriptors, joined by the Max rule."""
+    """The rate of every set of descriptors, joined by the Max rule."""
     across_references: dict[tuple[str, str], float] = field(default_factory=dict)
-    """By name and rule."""
+    """The rate by name, and by the rule that joins a species' references."""
     neighbourhoods: dict[str, dict[int, float]] = field(default_factory=dict)
     chosen: dict[str, dict[str, float]] = field(default_factory=dict)
     """By method and descriptor: the percentage of pairs that it alone decided."""
@@ -57,7 +60,7 @@ def training_species_count(collection: Collection) -> int:
 
 
 def for_training(collection: Collection, seed: int) -> Flags:
-    """`[image]`: whether its species is one to train on. The rest are tested."""
+    """Flag the images of the species that are trained on. The rest are tested."""
     places = np.random.default_rng(seed).permutation(len(collection.labels))
     return np.asarray(places[collection.classes] < training_species_count(collection))
 
@@ -65,8 +68,8 @@ def for_training(collection: Collection, seed: int) -> Flags:
 def run(collection: Collection, seed: int) -> Run:
     random = np.random.default_rng([seed, 1])
     trained_on = for_training(collection, seed)
-    known, test = subset(collection, trained_on), subset(collection, ~trained_on)
-    training, validation = (subset(known, part) for part in split_images(known, IMAGE_SHARES, random))
+    known, test = collection.subset(trained_on), collection.subset(~trained_on)
+    training, validation = (known.subset(part) for part in split_images(known, IMAGE_SHARES, random))
     scaling, matchers = train(training, collection.descriptors, random)
     pairs = draw_pairs(validation, scaling, random)
     finder = RegionFinder(ValidationPairs(matchers(pairs.differences), pairs.differences, pairs.genuine))
@@ -93,7 +96,7 @@ def run(collection: Collection, seed: int) -> Run:
 def _judge(
     batches: Iterator[Floats], scaling: LdaProjection, matchers: Matchers, finder: RegionFinder
 ) -> tuple[dict[tuple[str, int], Floats], dict[str, dict[str, float]]]:
-    """Each pair's verdict by name and neighbourhood size (0 for none), and `Run.chosen`."""
+    """Return each pair's log-odds by name and neighbourhood size (0 for none), and `Run.chosen`."""
     posteriors: dict[tuple[str, int], list[Floats]] = defaultdict(list)
     alone: dict[str, list[Flags]] = defaultdict(list)
     for batch in batches:
@@ -124,8 +127,31 @@ def _by_training_species(
     identification = Identification(test)
     places = random.permutation(len(training.labels))
     for count in np.unique(np.linspace(2, len(places), 7).round().astype(int)):
-        fewer = subset(training, places[training.classes] < count)
+        fewer = training.subset(places[training.classes] < count)
         if can_pair(fewer):
             scaling, matchers = train(fewer, [CURVE_DESCRIPTOR], random)
             posteriors = [matchers([batch])[0] for batch in identification.differences(vectors_of(test, scaling))]
             yield int(count), identification.rate(identification.scores(np.concatenate(posteriors)))
+
+
+def run_pool(collection: Collection, pool: Pool, seed: int) -> float:
+    """Return a station pool's recognition rate: built from the training species, with the test species enrolled.
+
+    It has the same species and references as the paper's methods have for this seed.
+    """
+    trained_on = for_training(collection, seed)
+    known, test = collection.subset(trained_on), collection.subset(~trained_on)
+    model = CrossValidation(known, pool, seed)
+    matchers, selector = Matchers(model.graphs()), make_selector(pool.selector, model.validation_pairs)
+    lda = fit_lda(known, np.arange(len(known.references)), pool.scoring)
+    views = lda({name: test.views(name, np.arange(len(test.references))) for name in test.descriptors}).vector
+    references = lda.reference(views)
+    right = []
+    for specimen in np.unique(test.specimens):
+        enrolled = [(test.classes == index) & (test.specimens != specimen) for index in range(len(test.labels))]
+        gallery = Gallery(lda, [references[each] for each in enrolled], [test.specimens[each] for each in enrolled])
+        scorer = Scorer(gallery, matchers, selector, pool.scoring)
+        for image in np.flatnonzero(test.specimens == specimen):
+            scores = scorer.score(views[image, 0], scorer.shortlist(views[image, 0], np.ones(len(enrolled), bool)))
+            right.append(scores.classes[scores.fused.argmax()] == test.classes[image])
+    return percent(np.array(right))

@@ -37,7 +37,7 @@ class PaperFeatureExtractor(FeatureExtractor):
 class FeatureExtraction(Extraction):
     @classmethod
     def at(cls, side: int) -> "FeatureExtraction":
-        """The settings only name the recipe in the cache, so they change whenever this file does."""
+        """Return the extraction at this resolution. Its `kind` is this file's hash, which only keys the cache."""
         recipe = Part.of(Path(__file__).read_bytes()).sha256
         return cls((ExtractorSettings(kind=recipe, side=side),), graphs={}, augmentations=0, seed=0)
 

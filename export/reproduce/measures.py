@@ -36,7 +36,7 @@ def spread(values: Iterable[float]) -> tuple[float, float]:
 
 
 def mean_curve(runs: Sequence[Mapping[int, float]]) -> Curve:
-    """Through the points that every run has."""
+    """Average the runs' curves, at the points that every run has."""
     places = sorted(set.intersection(*map(set, runs)))
     points = [spread(run[place] for run in runs) for place in places]
     return Curve(places, [mean for mean, _ in points], [deviation for _, deviation in points])

@@ -1,10 +1,10 @@
 """What the papers report on their 112 species. A rate is a percentage and its deviation over five runs."""
 
-Rate = tuple[float | None, float | None]
-UNPUBLISHED: Rate = (None, None)
+PublishedRate = tuple[float | None, float | None]
+UNPUBLISHED: PublishedRate = (None, None)
 
 # 2015, Table 2.
-SINGLE: dict[str, Rate] = {
+SINGLE: dict[str, PublishedRate] = {
     "surf": (89.14, 2.39),
     "sift": (88.47, 1.64),
     "mser_surf": (87.80, 2.17),
@@ -17,7 +17,7 @@ SINGLE: dict[str, Rate] = {
     "glcm": (4.09, 1.13),
 }
 # 2015, Table 3: each ensemble adds one descriptor to the one before.
-ENSEMBLES: dict[str, Rate] = {
+ENSEMBLES: dict[str, PublishedRate] = {
     "surf": (89.14, 2.39),
     "mser_surf": (90.10, 1.65),
     "sift": (90.51, 2.38),
@@ -28,7 +28,7 @@ ENSEMBLES: dict[str, Rate] = {
     "lbp_ri": (90.48, 2.34),
 }
 # 2015, Table 4 and section 7.3.
-SELECTION: dict[str, Rate] = {
+SELECTION: dict[str, PublishedRate] = {
     "ola": (86.91, 1.76),
     "lca": (82.96, 3.51),
     "a-priori": (90.28, 1.19),
@@ -38,7 +38,7 @@ SELECTION: dict[str, Rate] = {
     "mcb-a-priori": (87.20, 2.11),
     "mcb-a-posteriori": (93.03, 1.36),
 }
-ORACLE: Rate = (99.54, None)
+ORACLE: PublishedRate = (99.54, None)
 # 2015, Table 5: how often each of these methods chose each descriptor.
 CHOOSERS = ("lca", "a-posteriori", "mcb-lca", "mcb-a-posteriori")
 CHOSEN = {
@@ -55,7 +55,7 @@ CHOSEN = {
 }
 
 # 2013, Table 6: hardwood against softwood.
-GROUPS: dict[tuple[str, str], Rate] = {
+GROUPS: dict[tuple[str, str], PublishedRate] = {
     ("structural", "k-NN"): (92.6, 0.8),
     ("structural", "LDA"): (88.9, 0.5),
     ("structural", "SVM"): (93.1, 0.8),
@@ -80,7 +80,7 @@ RECALLS = {
 }
 AUC = {("glcm", "SVM"): 0.98, ("lbp_u2", "SVM"): 0.999}  # the others appear only inside figures
 # 2013, Table 7: all species.
-SPECIES: dict[tuple[str, str], Rate] = {
+SPECIES: dict[tuple[str, str], PublishedRate] = {
     ("glcm", "k-NN"): (46.6, 0.6),
     ("glcm", "LDA"): (60.6, 1.4),
     ("glcm", "SVM"): (55.3, 1.2),

@@ -1,8 +1,6 @@
 """Dividing a data set as the papers do, except that a specimen is never divided."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -14,7 +12,7 @@ TOO_FEW_SPECIMENS = "too few species have enough specimens to be split for train
 
 
 def split_images(collection: Collection, shares: Sequence[float], random: np.random.Generator) -> list[Flags]:
-    """For each share, its images. A species' specimens go, in random order, to the part that is furthest from full."""
+    """Flag the images of each share. A species' specimens go, in random order, to the part furthest from full."""
     parts = np.empty_like(collection.classes)
     for species in np.unique(collection.classes):
         specimens, sizes = np.unique(collection.specimens[collection.classes == species], return_counts=True)
@@ -25,12 +23,3 @@ def split_images(collection: Collection, shares: Sequence[float], random: np.ran
     if len(np.unique(parts)) < len(shares):
         raise TableError(TOO_FEW_SPECIMENS)
     return [parts == part for part in range(len(shares))]
-
-
-def subset(collection: Collection, chosen: Flags) -> Collection:
-    return replace(
-        collection,
-        references=list(compress(collection.references, chosen)),
-        features=list(compress(collection.features, chosen)),
-        specimen_ids=list(compress(collection.specimen_ids, chosen)),
-    )

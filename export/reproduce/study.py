@@ -1,4 +1,4 @@
-"""Both papers on one data set: describe the images, run every experiment several times, gather the report."""
+"""Both papers on one data set: extract features, run every experiment several times, gather the report."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -14,9 +14,8 @@ from edge_app.enrolment.features import Extraction
 from edge_app.errors import ImageError, TableError
 from edge_app.taxonomy import Taxonomy
 from export.reporting import Section
-from export.reproduce import database, database_report, dissimilarity, dissimilarity_report, station_pool
+from export.reproduce import database, database_report, dissimilarity, dissimilarity_report
 from export.reproduce.features import FeatureExtraction
-from export.reproduce.splits import subset
 from export.training.collection import Collection, collect
 from export.training.measure import SIMULATED
 from export.training.parallel import extract_all, with_progress
@@ -28,13 +27,16 @@ GROUP_NUMBERS: dict[str | None, int] = {"softwood": 0, "hardwood": 1, None: -1}
 Result = TypeVar("Result")
 
 
-def reproduce(dataset: Dataset, recipe: Recipe, runs: int, tell: Callable[[str], None]) -> list[Section]:
-    """The report's sections, the first of which is a summary. `recipe` names the pool to set beside the paper's."""
+def reproduce(dataset: Dataset, recipe: Recipe, runs: int, progress: Callable[[str], None]) -> list[Section]:
+    """Run both papers' experiments on `runs` splits, and return the report's sections, a summary first.
+
+    `recipe` names the pool to set beside the paper's. Raises `TableError` for too few species or specimens.
+    """
     _require_enough(len({reference.label for reference in dataset.references}))
     side, aspect = usual_frame(dataset)
     paper, pool = make_pool("paper", side, aspect), make_pool(recipe.pool, side, aspect, recipe.weights)
 
-    tell(f"Describing {len(dataset.references)} images with the 2015 paper's descriptors.")
+    progress(f"Extracting the 2015 paper's descriptors from {len(dataset.references)} images.")
     collection = _with_second_specimens(collect(dataset.references, _extraction(paper, recipe.seed), recipe.cache))
     taxonomy = Taxonomy.shipped().merged(dataset.tables)
     groups = {label: GROUP_NUMBERS[taxonomy.describe(label).group] for label in collection.labels}
@@ -44,20 +46,19 @@ def reproduce(dataset: Dataset, recipe: Recipe, runs: int, tell: Callable[[str],
         *(f"{label} is not known as hardwood or softwood; genera.csv can say" for label in unplaced),
     ]
     for note in notes:
-        tell(f"Note: {note}")
-    tell(f"Describing them with the 2013 paper's features and the {pool.name} pool.")
-    features = _described_again(collection, FeatureExtraction.at(paper.extractors[0].side), recipe.cache)
-    pooled = _described_again(collection, _extraction(pool, recipe.seed), recipe.cache)
+        progress(f"Note: {note}")
+    progress(f"Extracting the 2013 paper's features and those of the {pool.name} pool.")
+    features = _with_features(collection, FeatureExtraction.at(paper.extractors[0].side), recipe.cache)
+    pooled = _with_features(collection, _extraction(pool, recipe.seed), recipe.cache)
 
-    tell("Running the experiments.")
+    progress("Running the experiments.")
     seeds = range(recipe.seed, recipe.seed + runs)
     of_2015 = _repeat(partial(dissimilarity.run, collection), seeds, "2015")
-    of_pool = _repeat(partial(station_pool.run, pooled, pool), seeds, pool.name)
+    of_pool = _repeat(partial(dissimilarity.run_pool, pooled, pool), seeds, pool.name)
     of_2013 = _repeat(partial(database.run, features, np.array(list(groups.values()))), seeds, "2013")
+    summary = dissimilarity_report.summary(of_2015, pool.name, of_pool)
     return [
-        Section(
-            "Summary", _setting(dataset, collection, runs), [dissimilarity_report.summary(of_2015, pool.name, of_pool)]
-        ),
+        Section("Summary", _setting(dataset, collection, runs), [summary]),
         dissimilarity_report.single_section(of_2015),
         dissimilarity_report.combination_section(of_2015),
         dissimilarity_report.selection_section(of_2015),
@@ -76,22 +77,22 @@ def _require_enough(species: int) -> None:
 
 
 def _with_second_specimens(collection: Collection) -> Collection:
-    """Without the species of one specimen, which cannot be on both sides of a split."""
+    """Drop the species of one specimen, which cannot be on both sides of a split."""
     specimens = np.bincount(collection.classes[np.unique(collection.specimens, return_index=True)[1]])
     _require_enough(int((specimens >= FEWEST_SPECIMENS).sum()))
     notes = [
         f"left out the species {collection.labels[index]}: it has one specimen"
         for index in np.flatnonzero(specimens < 2)
     ]
-    return replace(subset(collection, specimens[collection.classes] > 1), notes=[*collection.notes, *notes])
+    return replace(collection.subset(specimens[collection.classes] > 1), notes=[*collection.notes, *notes])
 
 
 def _extraction(pool: Pool, seed: int) -> Extraction:
-    """Without altered copies the seed changes nothing, so another seed still finds the cache."""
+    """Return a pool's extraction. With no augmentations the seed has no effect, so all seeds share one cache entry."""
     return Extraction(pool.extractors, pool.graphs, pool.augmentations, seed if pool.augmentations else 0)
 
 
-def _described_again(collection: Collection, extraction: Extraction, cache: Path | None) -> Collection:
+def _with_features(collection: Collection, extraction: Extraction, cache: Path | None) -> Collection:
     features = []
     for result in extract_all(extraction, collection.references, cache):
         if isinstance(result, ImageError):  # it was readable a moment ago

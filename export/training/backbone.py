@@ -16,7 +16,7 @@ _FIRST_HARD_SWISH_STAGE = 3
 
 
 def backbone_graph(weights: Mapping[str, Floats]) -> bytes:
-    """From `picture` `[1, 3, height, width]` to four vectors of channel statistics.
+    """Build the graph that maps `picture` `[1, 3, height, width]` to four vectors of channel statistics.
 
     The wide layers inside the blocks tell timbers apart better than the blocks' narrow outputs.
     """
@@ -49,7 +49,7 @@ def backbone_graph(weights: Mapping[str, Floats]) -> bytes:
 
 
 class _Graph:
-    """Each method adds nodes and returns the name of their result."""
+    """An ONNX graph under construction. Each method adds nodes and returns the name of their result."""
 
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         self._weights = weights
@@ -62,7 +62,7 @@ class _Graph:
         return result
 
     def convolve(self, source: str, name: str, norm: str | None = None, stride: int = 1) -> str:
-        """Batch normalisation is folded into the kernel."""
+        """Add a convolution, with the batch normalisation `norm` folded into its kernel."""
         kernel = self._weights[f"{name}.weight"]
         if norm:
             gain = self._weights[f"{norm}.weight"] / np.sqrt(self._weights[f"{norm}.running_var"] + 1e-5)

@@ -1,4 +1,4 @@
-"""From a study of a data set to a bank."""
+"""Assembling a bank from a study's matchers, calibration and references."""
 
 import msgspec
 import numpy as np
@@ -20,7 +20,7 @@ from export.training.study import Study
 
 
 def build_bank(study: Study, name: str, taxonomy: Taxonomy) -> Bank:
-    """The bank has passed its self-test."""
+    """Return the bank for a study, with the taxonomy's tables in it. Raises `BankError` if it fails its self-test."""
     collection, dataset = study.collection, study.dataset
     parts = NewParts(study.pool.graphs)
     lda = fit_lda(collection, np.arange(len(collection.references)), study.pool.scoring)

@@ -1,4 +1,4 @@
-"""Fitting a bank's probabilities and thresholds to the fold runner's table."""
+"""Fitting a bank's probabilities and decision thresholds to the cross-validation trials."""
 
 from collections.abc import Sequence
 from dataclasses import replace as changed
@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from scipy import optimize, special
 
 from edge_app.arrays import Floats
-from edge_app.recognition.calibration import Calibration, Evidence
+from edge_app.recognition.calibration import Calibration
 from export.training.trials import CrossValidation, Trial, is_right
 
 STRANGER_SHARE = 0.2
 """The probabilities assume that this share of the wood shown to a bank is of a species that it lacks."""
 MOST_STRANGERS_NAMED = 0.04
 MOST_NAMED_WRONGLY = 0.005
-"""Of the wood that the bank knows. Each such error could accuse an honest trader or clear a false paper."""
+"""The target error rate on known species. Each such error could accuse an honest trader or clear a false paper."""
 LOWEST_THRESHOLD = 0.9
 FEW_SPECIES = 12
 
@@ -52,7 +52,7 @@ def calibrate(validation: CrossValidation) -> Calibration:
 
 
 def _fit_sharpness(known: Sequence[Trial], cases: int) -> float:
-    """The softmax's slope. One imagined error keeps a small set without any from making it boundless."""
+    """Fit the softmax's inverse temperature. One imagined error keeps it finite on a small set without errors."""
     listed = [trial for trial in known if trial.truth in trial.evidence.classes]
     gaps = np.full((len(listed), max((len(trial.evidence.scores) for trial in listed), default=1)), -1e3)
     for row, trial in zip(gaps, listed, strict=True):
@@ -66,16 +66,17 @@ def _fit_sharpness(known: Sequence[Trial], cases: int) -> float:
 
 
 def _fit_in_bank(trials: Sequence[Trial], cases: int, *, margins: bool) -> tuple[Floats, float]:
-    """A logistic regression in which no sign may count the wrong way, firmer the more images stand behind it.
+    """Fit the weights and offset of the logistic regression for "this wood's species is in the bank".
 
-    With three species or fewer, a fold's margins say nothing of the whole bank's.
+    No weight may be negative, and the ridge penalty counts for less the more images there are. `margins` is off for
+    three species or fewer, where a fold's margins say nothing of the whole bank's.
     """
     in_bank_features = np.array([trial.evidence.in_bank_features() for trial in trials])
     inside = np.array([not trial.stranger for trial in trials])
     weights = cases * np.where(inside, (1 - STRANGER_SHARE) / inside.sum(), STRANGER_SHARE / (~inside).sum())
     centre, spread = in_bank_features.mean(axis=0), np.maximum(in_bank_features.std(axis=0), 0.05)
     design = np.column_stack([(in_bank_features - centre) / spread, np.ones(len(in_bank_features))])
-    ridge = np.array([0.02, 0.2, 0.2, 0.5, 2, 0.5, 0])  # The score itself is the sign that carries over best.
+    ridge = np.array([0.02, 0.2, 0.2, 0.5, 2, 0.5, 0])  # The score itself is the feature that generalises best.
 
     def loss(line: Floats) -> tuple[float, Floats]:
         log_odds = design @ line
@@ -89,18 +90,18 @@ def _fit_in_bank(trials: Sequence[Trial], cases: int, *, margins: bool) -> tuple
 
 
 def _ood_threshold(trials: Sequence[Trial]) -> float:
-    """Past nearly all wood taken with this set-up, that of unknown species too."""
+    """Return an out-of-distribution score above that of nearly all held-out wood, unknown species included."""
     return float(np.quantile([trial.evidence.ood_score for trial in trials], 0.995)) + _OOD_MARGIN
 
 
 def _least_score(known: Sequence[Trial], species: int) -> float:
-    """A bank of few species has met no stranger that looks like its own, so it asks for a typical score."""
+    """Return the least score that can be sure. A small bank has met few look-alikes, so it asks for a typical one."""
     right = [trial.evidence.scores.max() for trial in known if is_right(trial)]
     return float(np.quantile(right, np.interp(species, (6, FEW_SPECIES), (0.6, 0)))) if right else 1e9
 
 
 def _fit_threshold(calibration: Calibration, trials: Sequence[Trial], fitted_threshold: float | None = None) -> float:
-    """The lowest bar that keeps both kinds of error within their aims.
+    """Return the lowest threshold that meets the error targets for both strangers and known species.
 
     Given the `fitted_threshold` of fitted classes, it finds that of enrolled ones. An enrolled class may then add a
     quarter to the errors, or it could never be named.
@@ -108,11 +109,11 @@ def _fit_threshold(calibration: Calibration, trials: Sequence[Trial], fitted_thr
     threshold = LOWEST_THRESHOLD
     for stranger in (True, False):
         kind = [trial for trial in trials if trial.stranger == stranger]
-        best = np.array([_best(calibration, trial.evidence) for trial in kind])
+        best = np.array([calibration.probabilities(trial.evidence).max() for trial in kind])
         wrong = np.array([not is_right(trial) for trial in kind], bool)
         allowed = _errors_allowed(kind, best, stranger=stranger)
         if fitted_threshold is not None:
-            enrolled = np.array([_enrolled(trial.evidence) for trial in kind], bool)
+            enrolled = np.array([trial.evidence.enrolled[trial.evidence.scores.argmax()] for trial in kind], bool)
             allowed = max(allowed - (best[wrong & ~enrolled] >= fitted_threshold).sum(), allowed / 4)
             wrong &= enrolled
         threshold = max([threshold, *(np.sort(best[wrong])[::-1][int(allowed) :][:1] + 1e-6).tolist()])
@@ -120,28 +121,20 @@ def _fit_threshold(calibration: Calibration, trials: Sequence[Trial], fitted_thr
 
 
 def _errors_allowed(trials: Sequence[Trial], best: Floats, *, stranger: bool) -> float:
-    """The aim, moved by its standard error among so few images.
+    """Return how many of the trials may be named wrongly: the target rate, shifted by its standard error.
 
-    For strangers it moves down, as the next may be more like the bank's wood than any so far. For known wood it moves
-    up, to twice the aim at most, so that one odd or mislabelled image does not set the bar.
+    For strangers it shifts down, as the next may be more like the bank's wood than any so far. For known wood it shifts
+    up, to twice the target at most, so that one odd or mislabelled image does not set the threshold.
     """
-    aim = MOST_STRANGERS_NAMED if stranger else MOST_NAMED_WRONGLY
-    chance = min(aim, (aim / max(1, len({trial.image for trial in trials}))) ** 0.5)
+    target = MOST_STRANGERS_NAMED if stranger else MOST_NAMED_WRONGLY
+    standard_error = min(target, (target / max(1, len({trial.image for trial in trials}))) ** 0.5)
     if stranger:
-        return float((aim - chance) * len(trials))
-    return float(min((aim + chance) * len(trials), _MOST_WRONG_OF_NAMED * (best >= LOWEST_THRESHOLD).sum()))
-
-
-def _best(calibration: Calibration, evidence: Evidence) -> float:
-    return float(calibration.probabilities(evidence).max())
-
-
-def _enrolled(evidence: Evidence) -> bool:
-    return bool(evidence.enrolled[evidence.scores.argmax()])
+        return float((target - standard_error) * len(trials))
+    return float(min((target + standard_error) * len(trials), _MOST_WRONG_OF_NAMED * (best >= LOWEST_THRESHOLD).sum()))
 
 
 def _fit_capture_gain(calibration: Calibration, validation: CrossValidation) -> float:
-    """From pairs of different images of one specimen. With few of those, a second capture only steadies the scores."""
+    """Fit how far a second capture sharpens the log-odds, on image pairs of one specimen. Zero if those are few."""
     specimens = validation.collection.specimens
     clean = [trial for trial in validation.trials if trial.view == 0 and not trial.full_bank]
     fused = []

@@ -1,9 +1,9 @@
-"""A data set, described: the usable images with their classes, specimens and vectors."""
+"""A data set after feature extraction: the usable images with their classes, specimens and features."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
 
 import joblib
@@ -19,7 +19,7 @@ from export.training.parallel import extract_all
 
 @dataclass(frozen=True)
 class Collection:
-    """Every sequence and array runs over the images, which are in order of label."""
+    """The usable images of a data set. Every sequence and array runs over the images, in order of label."""
 
     references: Sequence[Reference]
     features: Sequence[ImageFeatures]
@@ -53,17 +53,22 @@ class Collection:
         return not any(each.startswith(UNNAMED) for each in self.specimen_ids)
 
     def views(self, descriptor: str, images: Integers) -> Floats:
-        """`[image, view, dimension]`."""
+        """Return one descriptor's features of these images, as `[image, view, dimension]`."""
         return np.stack([self.features[image].views[descriptor] for image in images])
 
     def specimen_counts(self, among: Flags) -> Integers:
-        """For each class, as a bank of these images would count them."""
+        """Count each class's specimens, as a bank of the flagged images would."""
         members = (np.flatnonzero(among & (self.classes == index)).tolist() for index in range(len(self.labels)))
         return np.array([count_specimens(self.specimen_ids[image] for image in images) for images in members])
 
+    def subset(self, chosen: Flags) -> "Collection":
+        """Return the collection of the flagged images alone."""
+        references, features = list(compress(self.references, chosen)), list(compress(self.features, chosen))
+        return Collection(references, features, list(compress(self.specimen_ids, chosen)), self.notes)
+
 
 def collect(references: Sequence[Reference], extraction: Extraction, cache: Path | None) -> Collection:
-    """Raises `TableError` if fewer than two species have a usable image."""
+    """Extract features and assign specimen ids. Raises `TableError` if under two species have a usable image."""
     notes: list[str] = []
     usable = list(usable_images(references, extract_all(extraction, references, cache), notes))
     species = [list(members) for _, members in groupby(usable, key=lambda pair: pair[0].label)]
@@ -81,7 +86,7 @@ def collect(references: Sequence[Reference], extraction: Extraction, cache: Path
 def usable_images(
     references: Sequence[Reference], results: Sequence[ImageFeatures | ImageError], notes: list[str]
 ) -> Iterator[tuple[Reference, ImageFeatures]]:
-    """Those that could be described, each picture once. Whatever is left out is added to `notes`."""
+    """Yield the images that have features, without duplicates. Whatever is left out is added to `notes`."""
     copies: dict[str, list[tuple[Reference, ImageFeatures]]] = {}
     for reference, result in zip(references, results, strict=True):
         if isinstance(result, ImageError):

@@ -1,4 +1,4 @@
-"""Images that may be filed under the wrong species."""
+"""Why a bank is often unsure: likely mislabels, look-alike species and too little data."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,9 +9,13 @@ from edge_app.recognition.calibration import Calibration
 from edge_app.recognition.posterior import Posterior
 from export.training.calibrate import FEW_SPECIES, LOWEST_THRESHOLD
 from export.training.study import Study
-from export.training.trials import Trial, known, strangers
+from export.training.trials import Trial, grouped, known, strangers
 
 _LEAST_PROBABILITY, _LEAST_ODDS = 0.5, 10
+_LITTLE_CLEARED = 0.6
+_LOW_TOP1 = 0.85
+_FEW_CASES = 100
+_MOST_NAMED = 3
 
 
 class Mislabel(NamedTuple):
@@ -22,12 +26,9 @@ class Mislabel(NamedTuple):
 
 
 def likely_mislabels(trials: Sequence[Trial], calibration: Calibration) -> list[Mislabel]:
-    """Images that pass firmly for one other species, as taken and in every altered copy. The firmest come first."""
-    by_image: dict[int, list[Trial]] = {}
-    for trial in known(trials):
-        by_image.setdefault(trial.image, []).append(trial)
+    """Find images firmly classed as one other species, as taken and in every augmented copy. Firmest first."""
     found = []
-    for image, (taken, *copies) in by_image.items():
+    for image, (taken, *copies) in grouped(known(trials), lambda trial: trial.image).items():
         if taken.best != taken.truth and all(copy.best == taken.best for copy in copies):
             posterior = Posterior(calibration, taken.evidence)
             other, own = (posterior.probability_of([index]) for index in (taken.best, taken.truth))
@@ -36,14 +37,8 @@ def likely_mislabels(trials: Sequence[Trial], calibration: Calibration) -> list[
     return sorted(found, key=lambda each: -each.probability)
 
 
-_LITTLE_CLEARED = 0.6
-_LOW_TOP1 = 0.85
-_FEW_CASES = 100
-_MOST_NAMED = 3
-
-
 def caution_lines(study: Study, accuracy: Accuracy | None) -> list[str]:
-    """Nothing for a bank that clears most honest wood."""
+    """Return warnings, with reasons and remedies, for a bank that is unmeasured or clears too little honest wood."""
     if accuracy is None:
         return ["This bank never finds wood inconsistent with its papers. Add a second tree of each species."]
     if accuracy.honest_cleared >= _LITTLE_CLEARED:
@@ -68,7 +63,7 @@ def _reasons(study: Study, accuracy: Accuracy) -> Iterator[str]:
         )
         for pair, _ in passing.most_common(1):
             yield (
-                f"{pair} look alike, which raises the bar for all. "
+                f"{pair} look alike, which raises the threshold for all. "
                 "Add trees of both or, if no anatomist can part them, make them one class."
             )
     if len(labels) < FEW_SPECIES:

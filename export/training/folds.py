@@ -1,4 +1,4 @@
-"""Folds. Each fits the whitening again without a fifth of the species, then enrols those with it frozen.
+"""Cross-validation folds. Each fits the LDA projection without a fifth of the species, and then enrols those.
 
 Five folds also leave out some specimens, to be recognised. Five more keep every specimen and try their unfitted species
 as strangers: a class draws strangers more strongly the more references it has, so it must have all of them.
@@ -19,7 +19,7 @@ from export.training.lda import fit_lda
 
 FOLDS = 5
 PROBED_VIEWS = 3
-"""The image itself and two altered copies."""
+"""How many views of a held-out image are tested: the image itself and two augmented copies."""
 
 
 @dataclass(frozen=True)
@@ -34,21 +34,21 @@ class Split:
 @dataclass(frozen=True)
 class Fold:
     left_out: Flags
-    """For each image."""
+    """For each image, whether the fold holds it out."""
     strangers: Flags
-    """For each class."""
+    """For each class, whether the fold may hide it from the bank."""
     unfitted: Flags
-    """For each class: the whitening never saw it."""
+    """For each class, whether the LDA projection was fitted without it."""
     gallery: Gallery
     """Every class, without the images left out."""
     specimens: Integers
-    """For each class, counted in the gallery."""
+    """For each class, its number of specimens in the gallery."""
     probes: Mapping[int, Probe]
-    """`[view]` for each image that is left out or, where none is, for each of a stranger."""
+    """By image, the projected views to test: of the images left out or, where none is, of the strangers'."""
 
 
 def split(collection: Collection, seed: int) -> Split:
-    """Raises `TableError` where nothing can be left out."""
+    """Assign images to folds, by specimen if possible. Raises `TableError` where nothing can be left out."""
     random = np.random.default_rng(seed)
     by_specimen = _deal(collection.classes, collection.specimens, random)
     if len(set(collection.classes[by_specimen >= 0])) >= max(2, len(collection.labels) / 4):
@@ -60,7 +60,7 @@ def split(collection: Collection, seed: int) -> Split:
 
 
 def _deal(classes: Integers, units: Integers, random: np.random.Generator) -> Integers:
-    """Deal each class's units round the folds, so that no fold takes all of a class."""
+    """Deal each class's units (specimens or images) round the folds, so that no fold takes all of a class."""
     folds, dealt = np.full(len(classes), -1), 0
     for index in range(classes.max() + 1):
         own = np.unique(units[classes == index])
@@ -83,7 +83,7 @@ def make_folds(collection: Collection, plan: Split, seed: int, scoring: Scoring)
 
 def _fold(collection: Collection, left_out: Flags, strangers: Flags, scoring: Scoring) -> Fold:
     classes = collection.classes
-    unfitted = strangers & (len(strangers) > 2)  # one species alone gives no whitening
+    unfitted = strangers & (len(strangers) > 2)  # one species alone gives no LDA projection
     lda = fit_lda(collection, np.flatnonzero(~left_out & ~unfitted[classes]), scoring)
     references: list[Floats] = []
     specimens, probes = [], {}

@@ -1,4 +1,4 @@
-"""Fitting the whitening: what varies within a species is shrunk, and what varies between specimens is kept."""
+"""Fitting the LDA projection: what varies within a species is shrunk, and what varies between specimens is kept."""
 
 import numpy as np
 from scipy import linalg
@@ -24,21 +24,21 @@ def fit_lda(collection: Collection, images: Integers, scoring: Scoring) -> LdaPr
 
 
 def _projection(views: Floats, classes: Integers, scoring: Scoring) -> Floats:
-    """From `[image, view, dimension]`."""
+    """Fit one descriptor's affine map, in the form that `LdaProjection` takes, to `[image, view, dimension]`."""
     centre, spread = views.mean(axis=(0, 1)), views.std(axis=(0, 1))
     spread = np.maximum(spread, 0.05 * np.median(spread)) + 1e-9  # a dimension that hardly varies is not blown up
     views = (views - centre) / spread
     images = views.mean(axis=1)
     augmentation = _scatter((views - images[:, None]).reshape(-1, len(spread)))
-    # The paper has no whitening, so only scale: unrelated images then lie about as far apart as they do after it.
+    # The paper has no LDA, so only scale: unrelated images then lie about as far apart as they do after it.
     scaling = np.eye(len(spread)) / np.sqrt(len(spread))
-    matching = _matching(images, classes, augmentation) if scoring.uses_lda else scaling
+    matching = _discriminants(images, classes, augmentation) if scoring.uses_lda else scaling
     matrix = np.hstack([matching, _ood_sketch(_scatter(images) + augmentation)]) / spread[:, None]
     return np.vstack([matrix, -centre @ matrix]).astype(np.float32)
 
 
-def _matching(images: Floats, classes: Integers, augmentation: Floats) -> Floats:
-    """`[dimension, kept]`, the most telling direction first."""
+def _discriminants(images: Floats, classes: Integers, augmentation: Floats) -> Floats:
+    """Return the discriminant directions as `[dimension, kept]`, the most discriminating first."""
     present, members = np.unique(classes, return_inverse=True)
     means = np.stack([images[members == index].mean(axis=0) for index in range(len(present))])
     within = augmentation + _scatter(images - means[members])

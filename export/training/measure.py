@@ -8,14 +8,14 @@ from edge_app.bank.manifest import Accuracy, Reliability
 from edge_app.recognition.calibration import Calibration
 from edge_app.recognition.finding import Claim, Outcome
 from edge_app.recognition.posterior import Posterior
-from export.training.trials import Trial, is_right, known, strangers
+from export.training.trials import Trial, grouped, is_right, known, strangers
 
 NOT_ON_NEW_TREES = "not tested on new trees"
 SIMULATED = "This wood is SIMULATED. The figures say nothing about real wood."
 
 
 def caveat_for(*, simulated: bool, new_trees: bool) -> str:
-    """What must stand beside every figure of a report, if anything."""
+    """Return the caveat to print beside every figure of a report, or an empty string if none applies."""
     return "; ".join(["SIMULATED wood"] * simulated + [NOT_ON_NEW_TREES] * (not new_trees))
 
 
@@ -42,13 +42,11 @@ def measure(
     new_trees: bool,
     simulated: bool,
 ) -> Accuracy:
-    """`specimens` counts them for each class. The claims' rates take clean and altered pictures together."""
+    """Summarise trials, given each class's count of `specimens`. Claim rates include the augmented copies."""
     tested = known(trials)
     clean, augmented = [trial for trial in tested if not trial.view], [trial for trial in tested if trial.view]
     judged = [claims(trial, calibration, specimens) for trial in tested]
-    by_class: dict[int, list[Trial]] = {}
-    for trial in tested:
-        by_class.setdefault(trial.truth, []).append(trial)
+    by_class = grouped(tested, lambda trial: trial.truth)
     if simulated:
         method = f"SIMULATED wood, which says nothing of real wood; {method}"
     return Accuracy(
@@ -79,7 +77,7 @@ def accuracy_lines(accuracy: Accuracy | None) -> list[str]:
     if accuracy is None:
         return [f"Accuracy cannot be measured: too few species have two specimens. The bank is {NOT_ON_NEW_TREES}."]
     augmented = "" if accuracy.top1_augmented is None else f", {accuracy.top1_augmented:.1%} turned, blurred and relit"
-    both = " The next three lines count pictures as taken and altered together." if augmented else ""
+    both = " The next three lines count pictures as taken and augmented together." if augmented else ""
     return [
         f"Method: {accuracy.method}.{both}",
         f"Honest papers: {accuracy.honest_cleared:.1%} cleared, {accuracy.honest_accused:.1%} accused.",

@@ -1,7 +1,7 @@
 """Genuine and impostor differences to train the matchers on (Algorithm 1 of the 2015 paper).
 
 A pair joins an image that a fold left out to that fold's references. So a genuine pair joins different specimens, and
-is as far apart as a new piece of wood will be: the whitening has not seen it.
+is as far apart as a new piece of wood will be: the LDA projection has not seen it.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ MOST_PAIRS = 3000
 
 @dataclass(frozen=True)
 class Pairs:
-    """Genuine and impostor alternate, in no other order."""
+    """Pairs in random order, except that genuine and impostor alternate."""
 
     differences: tuple[Floats, ...]
     """For each descriptor, `[pair, dimension]`."""
@@ -28,7 +28,7 @@ class Pairs:
 
 
 def make_pairs(folds: Sequence[Fold], classes: Integers, seed: int, scoring: Scoring) -> Pairs:
-    """As many impostors as genuine pairs, drawn from the classes that would reach the matchers."""
+    """Draw genuine pairs, and as many impostors from the classes that would reach the matchers."""
     random = np.random.default_rng([seed, 2])
     draws = [
         (fold, image, vector)

@@ -1,4 +1,4 @@
-"""Describing many reference images: in parallel, cached, with progress."""
+"""Running work on many images in parallel, with progress: feature extraction above all."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import cv2
 import joblib
-import platformdirs
 from tqdm import tqdm
 
 from edge_app.datasets import Reference
@@ -22,14 +21,10 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def default_cache() -> Path:
-    return platformdirs.user_cache_path("endgrain") / "descriptors"
-
-
 def in_parallel(
     work: Callable[[Sequence[Item]], Iterable[Result]], items: Sequence[Item], title: str
 ) -> Iterator[Result]:
-    """`work` on the items, a few at a time and in order, under whichever joblib backend is configured."""
+    """Apply `work` to the items in chunks, keeping their order, under whichever joblib backend is configured."""
     chunks = [items[start : start + _CHUNK] for start in range(0, len(items), _CHUNK)]
     parallel = joblib.Parallel(n_jobs=None if len(chunks) > 1 else 1, return_as="generator")
     results = parallel(joblib.delayed(_on_one_thread)(work, chunk) for chunk in chunks)
@@ -37,7 +32,7 @@ def in_parallel(
 
 
 def with_progress(items: Iterable[Item], total: int, title: str) -> Iterator[Item]:
-    """A bar on a terminal. Elsewhere, as in a batch job's log, at most ten lines."""
+    """Yield the items, showing a progress bar on a terminal and at most ten lines elsewhere, as in a job's log."""
     if sys.stderr.isatty():
         yield from tqdm(items, title, total, unit="", disable=not total, leave=False)
         return
@@ -52,7 +47,7 @@ def extract_all(
     extraction: Extraction, references: Sequence[Reference], cache: Path | None
 ) -> list[ImageFeatures | ImageError]:
     """Return each image's features, or why it has none. Those not in the cache are extracted in parallel."""
-    return extraction.cached(references, cache, lambda missing: in_parallel(extraction, missing, "Describing images"))
+    return extraction.cached(references, cache, lambda missing: in_parallel(extraction, missing, "Extracting features"))
 
 
 def _on_one_thread(work: Callable[[Sequence[Item]], Iterable[Result]], chunk: Sequence[Item]) -> list[Result]:

@@ -27,7 +27,7 @@ class Pool:
 
 
 def make_pool(name: str, own_side: int, aspect: float, weights: Path | None = None) -> Pool:
-    """For references that usually have this resolution, at which the paper's descriptors work, and this aspect."""
+    """Return the named pool for references of this usual side and aspect. The paper's descriptors work at that side."""
     if name == "field":
         return _field_pool(aspect, weights)
     if name == "classic":

@@ -1,4 +1,4 @@
-"""What `build` and `evaluate` both do first: describe a data set, cross-validate it and calibrate."""
+"""What `build` and `evaluate` both do first: extract a data set's features, cross-validate and calibrate."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,17 +25,23 @@ _MEASURED_IMAGES = 15
 
 @dataclass(frozen=True)
 class Recipe:
+    """The options of a study."""
+
     pool: str = "field"
     selector: str | None = None
-    """None takes the pool's own."""
+    """None for the pool's default."""
     weights: Path | None = None
     seed: int = 0
     cache: Path | None = None
 
 
 class Study:
-    def __init__(self, dataset: Dataset, recipe: Recipe, tell: Callable[[str], None] = lambda line: None) -> None:
-        """`tell` hears of each step, and of every image that is left out."""
+    def __init__(self, dataset: Dataset, recipe: Recipe, progress: Callable[[str], None] = lambda line: None) -> None:
+        """Train and cross-validate on `dataset`. `progress` is told of each step and of every image left out.
+
+        Raises `UsageError` for an unknown pool or selector, `WeightsError` without the network's weights, and
+        `TableError` for too few usable images.
+        """
         if recipe.selector not in (None, *SELECTORS):
             raise UsageError(f"there is no selector '{recipe.selector}': choose from {', '.join(SELECTORS)}")
         self.dataset, self.seed = dataset, recipe.seed
@@ -43,17 +49,18 @@ class Study:
         pool = make_pool(recipe.pool, side, self.aspect, recipe.weights)
         self.pool = pool = replace(pool, selector=recipe.selector or pool.selector)
 
-        tell(f"Describing {len(dataset.references)} images with the {pool.name} pool.")
+        progress(f"Extracting features from {len(dataset.references)} images with the {pool.name} pool.")
         self.extraction = Extraction(pool.extractors, pool.graphs, pool.augmentations, recipe.seed)
         self.collection = collect(dataset.references, self.extraction, recipe.cache)
         for note in self.collection.notes:
-            tell(f"Note: {note}")
-        tell(f"Training and cross-validating {len(self.collection.descriptors)} matchers.")
+            progress(f"Note: {note}")
+        progress(f"Training and cross-validating {len(self.collection.descriptors)} matchers.")
         self.validation = CrossValidation(self.collection, pool, recipe.seed)
         self.calibration = calibrate(self.validation)
         self.specimens = self.collection.specimen_counts(np.ones(len(self.collection.references), bool))
 
     def accuracy(self) -> Accuracy | None:
+        """Return the cross-validated figures, or None if too few species have two specimens."""
         if not self.validation.split.by_specimen:
             return None
         named = self.collection.names_specimens
@@ -63,13 +70,9 @@ class Study:
         table = self.validation.trials, self.calibration, self.collection.labels, self.specimens
         return measure(*table, method, new_trees=named, simulated=self.dataset.simulated)
 
-    def thin_species(self) -> list[str]:
-        """Those with one specimen, which get cautious thresholds."""
-        return [label for label, count in zip(self.collection.labels, self.specimens, strict=True) if count < 2]
-
 
 def usual_frame(dataset: Dataset) -> tuple[int, float]:
-    """The commonest side and aspect in a sample of the images. Those that cannot be read are reported later."""
+    """Return the commonest side and aspect in a sample of the images. Unreadable ones are reported later."""
     shapes = []
     for reference in dataset.references[:: max(1, len(dataset.references) // _MEASURED_IMAGES)]:
         with suppress(ImageError):

@@ -1,4 +1,4 @@
-"""One wood, one class. Filed under two names it would be its own rival, and the bank could never be sure of it."""
+"""Merging synonyms. A wood filed under two names would be its own rival, and a bank could never be sure of it."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ _OF_AN_AUTHOR = re.compile(r"\(?[A-Z]\D+|&|ex|et")
 
 
 def with_one_class_a_species(dataset: Dataset) -> Dataset:
-    """Synonyms take the label most used. Labels that say more, such as a variety, may be meant apart and are noted."""
+    """Give synonyms their commonest label. Labels that say more, such as a variety, stay apart and are noted."""
     describe = Taxonomy.shipped().merged(dataset.tables).describe
     by_name: dict[str, list[str]] = {}
     for label, _ in Counter(reference.label for reference in dataset.references).most_common():

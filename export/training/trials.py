@@ -1,8 +1,9 @@
-"""The fold runner: fit, enrol and score through the station's own code, into one table that all measures read."""
+"""Cross-validation: fit, enrol and score through the station's own code, into the trials that all measures read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,26 +12,27 @@ from edge_app.recognition.calibration import Evidence
 from edge_app.recognition.lda import Probe
 from edge_app.recognition.scorer import Matchers, Scorer, Scores
 from edge_app.recognition.selection.dynamic import make_selector
-from edge_app.recognition.selection.fusion import Selector, ValidationPairs
+from edge_app.recognition.selection.fusion import ValidationPairs
 from export.training.collection import Collection
-from export.training.folds import Fold, Split, make_folds, split
-from export.training.pairs import Pairs, make_pairs
+from export.training.folds import Fold, make_folds, split
+from export.training.pairs import make_pairs
 from export.training.pools import Pool
-from export.training.svm import Trained, half_of, train_matcher
-from export.training.svm_graph import matcher_graph
+from export.training.svm import half_of, matcher_graph, train_matcher
 
 _FEW_IMAGES = 12
 _CHECKED_PAIRS = 200
 _VALIDATION_PAIRS = 1000
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One picture against one fold's bank."""
+    """The result of scoring one picture against one fold's bank."""
 
     image: int
     view: int
-    """0 for the image itself, then its altered copies."""
+    """0 for the image itself, then its augmented copies."""
     truth: int
     stranger: bool
     """Its class was hidden from the bank."""
@@ -48,15 +50,16 @@ class CrossValidation:
     def __init__(self, collection: Collection, pool: Pool, seed: int) -> None:
         self.collection = collection
         self._pool = pool
-        self.split: Split = split(collection, seed)
+        self.split = split(collection, seed)
         self.folds = make_folds(collection, self.split, seed, pool.scoring)
-        self._pairs: Pairs = make_pairs(self.folds, collection.classes, seed, pool.scoring)
+        self._pairs = make_pairs(self.folds, collection.classes, seed, pool.scoring)
         by_size = pool.scoring.uses_lda and len(collection.references) < _FEW_IMAGES
-        self._trained: list[Trained] = [
+        self._trained = [
             train_matcher(differences, self._pairs.genuine, self._pairs.classes, by_size=by_size)
             for differences in self._pairs.differences
         ]
-        self._halves = [(Matchers(self.graphs(half)), self._selector(half)) for half in (0, 1)]
+        selectors = [make_selector(pool.selector, partial(self.validation_pairs, half)) for half in (0, 1)]
+        self._halves = [(Matchers(self.graphs(half)), selectors[half]) for half in (0, 1)]
 
     @cached_property
     def trials(self) -> list[Trial]:
@@ -70,7 +73,7 @@ class CrossValidation:
         ]
 
     def validation_pairs(self, half: int | None = None) -> ValidationPairs:
-        """For the per-pair selectors. With a half, none is of an image of that half's classes, if others exist."""
+        """Return the pairs for per-pair selectors. With `half`, its classes' images are left out if others exist."""
         outside = half_of(self._pairs.classes[:, 0]) != half
         kept = np.flatnonzero(outside | ~outside.any())[:_VALIDATION_PAIRS]
         log_odds = np.array([trained.held_out[kept] for trained in self._trained])
@@ -79,7 +82,7 @@ class CrossValidation:
         )
 
     def try_views(self, fold: Fold, image: int, probe: Probe, *, stranger: bool, full_bank: bool) -> Iterator[Trial]:
-        """A trial for each view of an image that the fold's whitening has not seen."""
+        """Yield a trial for each view of an image that the fold's LDA projection has not seen."""
         truth = self.collection.classes[image]
         scorer = Scorer(fold.gallery, *self._halves[half_of(truth)], self._pool.scoring)
         among: Flags = ~fold.strangers | full_bank
@@ -98,19 +101,23 @@ class CrossValidation:
             if not stranger or fold.strangers.sum() > 1:
                 yield from self.try_views(fold, image, probe, stranger=stranger, full_bank=True)
 
-    def _selector(self, half: int) -> Selector:
-        return make_selector(self._pool.selector, lambda: self.validation_pairs(half))
-
 
 def known(trials: Sequence[Trial]) -> list[Trial]:
-    """Each image that could be left out, against every class."""
+    """Select the closed-set trials: held-out images against a bank of every class."""
     return [trial for trial in trials if trial.full_bank and not trial.stranger]
 
 
 def strangers(trials: Sequence[Trial]) -> list[Trial]:
-    """Each image, against a bank that never knew its species."""
+    """Select the open-set trials: images against a bank that never knew their species."""
     return [trial for trial in trials if trial.stranger and not trial.full_bank]
 
 
 def is_right(trial: Trial) -> bool:
     return trial.best == trial.truth
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups

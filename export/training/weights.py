@@ -20,7 +20,7 @@ class WeightsError(EndgrainError):
 
 
 class HubError(WeightsError):
-    """huggingface.co did not give them."""
+    """The weights could not be downloaded from huggingface.co."""
 
 
 def load_weights(folder: Path | None = None) -> dict[str, Floats]:

@@ -1,8 +1,8 @@
 """Measuring a bank again with its model frozen.
 
-Any specimen can be left out of the references, but not out of the model, which flatters the images that it was fitted
-on. So the bank is measured in this way before and after the change. Whatever the first result has over the figure that
-the bank carries is flattery, and is taken off the second.
+Any specimen can be left out of the references, but not out of the model, so figures on its training images are biased.
+The bank is therefore measured in this way before and after the change. Whatever the first result has over the figure
+that the bank carries is that bias, and is taken off the second.
 """
 
 from collections.abc import Collection, Iterator
@@ -35,7 +35,7 @@ Tables = dict[str, NDArray[Any]]
 
 
 def measure_again(old: Bank, new: Bank) -> Accuracy | None:
-    """None where `old` has no cross-validated figures to hold the result to, or `new` has no specimen to leave out."""
+    """Return the accuracy of `new`. None if `old` has no figures to correct it by, or no specimen can be left out."""
     carried, (old_tables, tables) = old.manifest.accuracy, (_tables(old), _tables(new))
     if carried is None or not (after := _measure(new, tables, carried, "Measuring the new bank")).cases:
         return None
@@ -63,7 +63,7 @@ def measure_again(old: Bank, new: Bank) -> Accuracy | None:
 
 
 def _no_better(carried: float, before: float, after: float, sign: int = 1) -> float:
-    """`sign` is −1 for a rate of errors."""
+    """Return the carried figure less any loss, never plus a gain. `sign` is −1 for an error rate."""
     loss = max(0.0, sign * (before - after), sign * (carried - after))
     return round(min(1.0, max(0.0, carried - sign * loss)), 4)
 
@@ -71,12 +71,12 @@ def _no_better(carried: float, before: float, after: float, sign: int = 1) -> fl
 def _of_species(
     now: Reliability, sources: Collection[str | None], fitted: Collection[str], carried: Accuracy, before: Accuracy
 ) -> Reliability:
-    """A class is held to the figures of those that its images came from, unless the model never saw them."""
+    """Cap a class's top-1 by that of the classes its images came from, unless the model never saw them."""
     top1, look_alikes = now.top1, now.look_alikes
     for source in sorted(filter(None, sources)):
-        was, flattered = carried.species.get(source), before.species.get(source, now).top1
-        if source in fitted or (was and was.top1 < flattered):
-            top1 = min(top1, _no_better(was.top1 if was else carried.top1, flattered, now.top1))
+        was, biased = carried.species.get(source), before.species.get(source, now).top1
+        if source in fitted or (was and was.top1 < biased):
+            top1 = min(top1, _no_better(was.top1 if was else carried.top1, biased, now.top1))
             look_alikes += was.look_alikes if was else ()
     return replace(now, top1=top1, look_alikes=look_alikes)
 
@@ -87,7 +87,7 @@ def _tables(bank: Bank) -> Tables:
 
 
 def _measure(bank: Bank, tables: Tables, carried: Accuracy, title: str) -> Accuracy:
-    """The bank as it would be with these classes alone."""
+    """Measure the bank as it would be with these classes alone."""
     ids = [table["specimen"].tolist() for table in tables.values()]
     results = with_progress(_trials(bank, tables), sum(map(len, ids)), title)
     return measure(
@@ -102,7 +102,7 @@ def _measure(bank: Bank, tables: Tables, carried: Accuracy, title: str) -> Accur
 
 
 def _trials(bank: Bank, tables: Tables) -> Iterator[list[Trial]]:
-    """Each image as a stranger, and as known wood if its class has another specimen."""
+    """Yield each image's trials: as a stranger, and as known wood if its class has another specimen."""
     whole = load_scorer(bank)
     enrolled = np.array([each.enrolled for each in bank.manifest.species if each.label in tables])
     folds = [_folds(table) for table in tables.values()]

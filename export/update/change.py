@@ -20,78 +20,83 @@ from export.training.parallel import extract_all
 from export.update.accuracy import measure_again
 from export.update.inventory import ChosenImages
 
-Tell = Callable[[str], None]
 
-
-def taxonomy_with(bank: Bank, datasets: Sequence[Dataset], tell: Tell) -> Taxonomy:
-    """The bank's tables and the data sets' own. Listings left in a folder since long ago do not undo newer ones."""
+def taxonomy_with(bank: Bank, datasets: Sequence[Dataset], progress: Callable[[str], None]) -> Taxonomy:
+    """Merge the data sets' tables into the bank's, except for CITES listings that are older than the bank's."""
     taxonomy = load_taxa(bank).taxonomy
     for dataset in datasets:
         merged = taxonomy.merged(dataset.tables)
         if merged.cites.date < taxonomy.cites.date:
-            tell(f"Note: kept the listings of {taxonomy.cites.date}, as the data set's are of {merged.cites.date}")
+            progress(f"Note: kept the listings of {taxonomy.cites.date}, as the data set's are of {merged.cites.date}")
             merged = taxonomy.merged({name: table for name, table in dataset.tables.items() if name != cites.TABLE})
         taxonomy = merged
     return taxonomy
 
 
-class Update:
-    """Remove, relabel, add, in that order; then `finish`. `tell` hears of each step and of all that is left out."""
+def update_bank(
+    old: Bank,
+    taxonomy: Taxonomy,
+    removed: Sequence[ChosenImages],
+    renamed: Sequence[tuple[ChosenImages, str]],
+    added: Sequence[Dataset],
+    *,
+    new_names: bool,
+    cache: Path | None,
+    progress: Callable[[str], None],
+) -> Bank:
+    """Remove, relabel and add references, in that order, and return the new bank, measured and self-tested.
 
-    def __init__(self, bank: Bank, taxonomy: Taxonomy, tell: Tell) -> None:
-        parts = NewParts()
-        tables = {name: parts.add(content) for name, content in taxonomy.tables().items()}
-        self._old, self._tell = bank, tell
-        self._named = bank.derive(replace(bank.manifest, tables=tables), parts)
-        self._revision = Revision(self._named)
-        self._credit = bank.manifest.credit
+    References enrolled at a station become the laboratory's. Raises `UsageError` for conflicting names or, unless
+    `new_names`, a likely typo, and `BankError` if under two species remain or the self-test fails.
+    """
+    parts = NewParts()
+    tables = {name: parts.add(content) for name, content in taxonomy.tables().items()}
+    bank = old.derive(replace(old.manifest, tables=tables), parts)
+    revision, credit = Revision(bank), old.manifest.credit
+    labels = dict.fromkeys(reference.label for dataset in added for reference in dataset.references)
+    check_names(load_taxa(bank), [*labels, *(name for _, name in renamed)], new_names=new_names)
+    for chosen in removed:
+        revision.remove(chosen.label, chosen.images)
+    revision.relabel(_moves(renamed))
+    for dataset in added:
+        if _add(revision, old, dataset, cache, progress) and dataset.credit not in credit:
+            credit = f"{credit} {dataset.credit}".strip()
 
-    def check_names(self, names: Sequence[str], *, new_names: bool) -> None:
-        check_names(load_taxa(self._named), names, new_names=new_names)
+    bank = revision.bank()
+    manifest = replace(bank.manifest, species=tuple(replace(each, local=False) for each in bank.manifest.species))
+    if manifest.species != old.manifest.species:
+        manifest = replace(manifest, credit=credit, accuracy=measure_again(old, bank))
+    bank = bank.derive(manifest, {})
+    self_test(bank)
+    return bank
 
-    def remove(self, chosen: ChosenImages) -> None:
-        self._revision.remove(chosen.label, chosen.images)
 
-    def relabel(self, names: Sequence[tuple[ChosenImages, str]]) -> None:
-        """Where a species and one of its specimens are both given a name, the specimen gets its own."""
-        moves: dict[tuple[str, str], set[str]] = {}
-        given: dict[str, str] = {}
-        for chosen, name in sorted(names, key=lambda pair: (len(pair[0].images), -len(pair[0].address))):
-            if given.setdefault(chosen.address, name) != name:
-                raise UsageError(f"{chosen.address} cannot become both {given[chosen.address]} and {name}")
-            moves.setdefault((chosen.label, name), set()).update(chosen.images.difference(*moves.values()))
-        self._revision.relabel(moves)
+def _moves(renamed: Sequence[tuple[ChosenImages, str]]) -> dict[tuple[str, str], set[str]]:
+    """Group image hashes by old label and new name. A name given to a specimen overrides one given to its species."""
+    moves: dict[tuple[str, str], set[str]] = {}
+    given: dict[str, str] = {}
+    for chosen, name in sorted(renamed, key=lambda pair: (len(pair[0].images), -len(pair[0].address))):
+        if given.setdefault(chosen.address, name) != name:
+            raise UsageError(f"{chosen.address} cannot become both {given[chosen.address]} and {name}")
+        moves.setdefault((chosen.label, name), set()).update(chosen.images.difference(*moves.values()))
+    return moves
 
-    def add(self, dataset: Dataset, cache: Path | None) -> None:
-        self._tell(f"Describing {len(dataset.references)} images with the {self._old.manifest.model.pool} pool.")
-        results = extract_all(Extraction.of(self._old), dataset.references, cache)
-        notes = list(_setup_notes(self._old, dataset))
-        usable = list(usable_images(dataset.references, results, notes))
-        self._revision.add(
-            [reference for reference, _ in usable],
-            [each for _, each in usable],
-            local=False,
-            leave_out=lambda cause: notes.append(f"left out: {cause}"),
-        )
-        for note in notes:
-            self._tell(f"Note: {note}")
-        if usable and dataset.credit not in self._credit:
-            self._credit = f"{self._credit} {dataset.credit}".strip()
 
-    def finish(self) -> Bank:
-        """Measured and self-tested. References enrolled at a station are now the laboratory's."""
-        bank = self._revision.bank()
-        manifest = replace(bank.manifest, species=tuple(replace(each, local=False) for each in bank.manifest.species))
-        if manifest.species != self._old.manifest.species:
-            accuracy = measure_again(self._old, bank)
-            manifest = replace(manifest, credit=self._credit, accuracy=accuracy)
-        bank = bank.derive(manifest, {})
-        self_test(bank)
-        return bank
+def _add(revision: Revision, old: Bank, dataset: Dataset, cache: Path | None, progress: Callable[[str], None]) -> bool:
+    """Add a data set's usable images to the revision, and return whether it had any."""
+    progress(f"Extracting features from {len(dataset.references)} images with the {old.manifest.model.pool} pool.")
+    results = extract_all(Extraction.of(old), dataset.references, cache)
+    notes = list(_setup_notes(old, dataset))
+    usable = list(usable_images(dataset.references, results, notes))
+    references, features = [reference for reference, _ in usable], [each for _, each in usable]
+    revision.add(references, features, local=False, leave_out=lambda cause: notes.append(f"left out: {cause}"))
+    for note in notes:
+        progress(f"Note: {note}")
+    return bool(usable)
 
 
 def _setup_notes(bank: Bank, dataset: Dataset) -> Iterator[str]:
-    """Differences that may only be in wording. `check_fits` refuses those that are sure to matter."""
+    """Yield differences in imaging set-up that may only be in wording. `check_fits` refuses those sure to matter."""
     setup = bank.manifest.setup
     for what, theirs, ours in (("camera", dataset.camera, setup.camera), ("surface", dataset.surface, setup.surface)):
         if theirs and ours and fold(theirs) != fold(ours):

@@ -1,4 +1,4 @@
-"""What a bank holds, and naming some of it: `SPECIES`, `SPECIES/SPECIMEN` or `SPECIES/SPECIMEN/IMAGE`."""
+"""Listing a bank's images, and choosing some by address: `SPECIES`, `SPECIES/SPECIMEN` or `SPECIES/SPECIMEN/IMAGE`."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ class ChosenImages:
     address: str
     label: str
     images: frozenset[str]
-    """Their hashes."""
+    """The hashes of the images at that address."""
 
 
 class Inventory:
@@ -33,13 +33,13 @@ class Inventory:
                 specimens.setdefault(specimen, {})[unique] = image
 
     def lines(self) -> Iterator[str]:
-        """A line a specimen: its address, a colon and its images."""
+        """Yield a line for each specimen: its address, a colon and its images."""
         for label, specimens in self._specimens.items():
             for specimen, images in specimens.items():
                 yield f"{label}/{specimen}: {', '.join(images)}"
 
     def choose(self, address: str) -> ChosenImages:
-        """Case, accents and punctuation count only where two things differ in nothing else. Raises `UsageError`."""
+        """Find the images at an address, or raise `UsageError`. Case, accents and punctuation only break ties."""
         key = fold(address)
         alike = [each for each in self._all() if fold(each.address) == key]
         found = [each for each in alike if each.address == address] or alike
@@ -53,9 +53,8 @@ class Inventory:
 
     def _all(self) -> Iterator[ChosenImages]:
         for label, specimens in self._specimens.items():
-            yield ChosenImages(
-                label, label, frozenset(image for images in specimens.values() for image in images.values())
-            )
+            whole = frozenset(image for images in specimens.values() for image in images.values())
+            yield ChosenImages(label, label, whole)
             for specimen, images in specimens.items():
                 yield ChosenImages(f"{label}/{specimen}", label, frozenset(images.values()))
                 for name, image in images.items():

@@ -44,23 +44,21 @@ def build(
     from export.training.build import build_bank
     from export.training.diagnosis import caution_lines
     from export.training.measure import accuracy_lines
-    from export.training.parallel import default_cache
     from export.training.study import Recipe, Study
 
     given = {"camera": camera, "surface": surface, "field_width_mm": field_width, "credit": credit}
     images = replace(options.open_dataset(dataset, specimen_pattern), **{k: v for k, v in given.items() if v})
     taxonomy = options.with_listings(Taxonomy.shipped().merged(images.tables), cites, cites_date)
     with options.workers(jobs, scheduler):
-        study = Study(images, Recipe(pool, selector, weights, seed, cache or default_cache()), warn)
+        study = Study(images, Recipe(pool, selector, weights, seed, cache or options.default_cache()), warn)
         bank = build_bank(study, name or options.name_of(dataset), taxonomy)
     write_bank(bank, output)
 
-    labels, accuracy = study.collection.labels, bank.manifest.accuracy
-    say(f"Wrote {output}: {len(labels)} species, {len(study.collection.references)} images, bank {bank.hash[:12]}.")
-    if unplaced := [label for label in labels if taxonomy.describe(label).family is None]:
-        say(f"Family unknown (a genera.csv beside the images can name it): {', '.join(unplaced)}.")
+    species, accuracy = bank.manifest.species, bank.manifest.accuracy
+    say(f"Wrote {output}: {len(species)} species, {len(study.collection.references)} images, bank {bank.hash[:12]}.")
+    unplaced = [each for each in species if taxonomy.describe(each.label).family is None]
+    options.say_species(options.FAMILY_UNKNOWN, unplaced)
     if not study.collection.names_specimens:
         say("Some images have no specimen id. Those of one species count as one tree, grouped where they overlap.")
-    if thin := study.thin_species():
-        say(f"One specimen only, so cautious thresholds: {', '.join(thin)}.")
+    options.say_species(options.ONE_SPECIMEN, [each for each in species if each.specimens < 2])
     say("\n".join(caution_lines(study, accuracy) + accuracy_lines(accuracy)))

@@ -27,17 +27,14 @@ def evaluate(
     """Cross-validate a data set by specimen, and report accuracy, errors and suspect data."""
     options.check_output(output, ".html")
 
-    from edge_app.taxonomy import Taxonomy
     from export.evaluate.page import write_page
     from export.evaluate.report import make_report
-    from export.training.parallel import default_cache
     from export.training.study import Recipe, Study
 
     images = options.open_dataset(dataset, specimen_pattern)
-    taxonomy = Taxonomy.shipped().merged(images.tables)
     with options.workers(jobs, scheduler):
-        study = Study(images, Recipe(pool, selector, weights, seed, cache or default_cache()), warn)
-        report = make_report(study, taxonomy, warn)
+        study = Study(images, Recipe(pool, selector, weights, seed, cache or options.default_cache()), warn)
+        report = make_report(study, warn)
     tables = write_page(output, f"Evaluation of {options.name_of(dataset)}", report.sections, report.caveat)
     say(f"Wrote {output}, and its tables as CSV files in {tables}.")
     say("\n".join(report.headlines))

@@ -31,12 +31,11 @@ def reproduce(
     from export.reporting import write_report
     from export.reproduce import study
     from export.training.measure import caveat_for
-    from export.training.parallel import default_cache
     from export.training.study import Recipe
 
     images = options.open_dataset(dataset, specimen_pattern)
     make_folder(output)  # a bad place should fail before the work, not after it
-    recipe = Recipe(pool, weights=weights, seed=seed, cache=cache or default_cache())
+    recipe = Recipe(pool, weights=weights, seed=seed, cache=cache or options.default_cache())
     with options.workers(jobs, scheduler):
         sections = study.reproduce(images, recipe, runs, warn)
     caveat = caveat_for(simulated=images.simulated, new_trees=all(each.specimen for each in images.references))

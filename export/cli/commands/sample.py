@@ -1,4 +1,4 @@
-"""`endgrain-lab sample`."""
+"""`endgrain-lab sample`: a data set of simulated wood."""
 
 import shlex
 from pathlib import Path

@@ -48,8 +48,7 @@ def update(
 
     from edge_app.bank.archive import open_bank, write_bank
     from edge_app.enrolment.revision import check_fits
-    from export.training.parallel import default_cache
-    from export.update.change import Update, taxonomy_with
+    from export.update.change import taxonomy_with, update_bank
     from export.update.inventory import Inventory
 
     old = open_bank(bank)
@@ -58,21 +57,15 @@ def update(
         say("\n".join(inventory.lines()))
         return
     removed = [inventory.choose(address) for address in remove or ()]
-    renamed = [(inventory.choose(address), name) for address, name in map(_sides, relabel or ())]
+    renamed = [(inventory.choose(address), name) for address, name in map(_address_and_name, relabel or ())]
     datasets = [options.open_dataset(path, specimen_pattern) for path in add or ()]
     for dataset in datasets:
         check_fits(old, dataset)
 
-    change = Update(old, options.with_listings(taxonomy_with(old, datasets, warn), cites, cites_date), warn)
-    added = dict.fromkeys(reference.label for dataset in datasets for reference in dataset.references)
-    change.check_names([*added, *(name for _, name in renamed)], new_names=new_name)
-    for chosen in removed:
-        change.remove(chosen)
-    change.relabel(renamed)
+    taxonomy = options.with_listings(taxonomy_with(old, datasets, warn), cites, cites_date)
+    cache = cache or options.default_cache()
     with options.workers(jobs, scheduler):
-        for dataset in datasets:
-            change.add(dataset, cache or default_cache())
-        new = change.finish()
+        new = update_bank(old, taxonomy, removed, renamed, datasets, new_names=new_name, cache=cache, progress=warn)
     if new.hash == old.hash:
         raise BankError(f"nothing in {bank} would change, so nothing was written. See --add, --remove and --relabel")
     write_bank(new, output)
@@ -85,7 +78,7 @@ def update(
     _report(old, new)
 
 
-def _sides(relabelling: str) -> tuple[str, str]:
+def _address_and_name(relabelling: str) -> tuple[str, str]:
     address, _, name = (side.strip() for side in relabelling.rpartition("="))
     if not address or not name:
         raise UsageError(f"--relabel needs the form 'Quercus alba/tree-3=Quercus rubra', not '{relabelling}'")
@@ -108,18 +101,11 @@ def _report(old: "Bank", new: "Bank") -> None:
             taken = f"; taken for {', '.join(own.look_alikes)}" if own.look_alikes else ""
             say(f"  {each.label}: top-1 {own.top1:.1%} on {own.cases} images{taken}")
     describe = load_taxa(new).taxonomy.describe
-    remarks = {
-        "Family unknown (a genera.csv beside the images can name it)": [
-            each for each in touched if describe(each.label).family is None
-        ],
-        "One specimen only, so cautious thresholds": [each for each in touched if each.specimens < 2],
-        "No reference picture is left to show, until more images are added": [
-            each for each in touched if not each.pictures
-        ],
-        "Enrolled at a station, and now the laboratory's": [each for each in before.species if each.local],
-    }
-    for remark, species in remarks.items():
-        if species:
-            say(f"{remark}: {', '.join(each.label for each in species)}.")
+    options.say_species(options.FAMILY_UNKNOWN, [each for each in touched if describe(each.label).family is None])
+    options.say_species(options.ONE_SPECIMEN, [each for each in touched if each.specimens < 2])
+    unpictured = [each for each in touched if not each.pictures]
+    options.say_species("No reference picture is left to show, until more images are added", unpictured)
+    local = [each for each in before.species if each.local]
+    options.say_species("Enrolled at a station, and now the laboratory's", local)
     if worse := regressions(before, new.manifest):
         say(f"Clearly worse than before, so `repo publish` would want --allow-worse: {'; '.join(worse)}.")

@@ -20,7 +20,7 @@ from edge_app.bank.manifest import Setup
 from edge_app.enrolment import features
 from edge_app.imaging.load import encode_png, load_image
 from edge_app.simulation import draw
-from export.training import parallel, svm_graph
+from export.training import parallel, svm
 from export.training.parallel import with_progress
 from tests.lab.banks.laboratory import MAPLE, OAK, PINE, SPECIES, best_label, lab, rows_of
 
@@ -32,7 +32,7 @@ def output(tmp_path):
 
 @pytest.fixture(scope="module")
 def small(bench, tmp_path_factory):
-    """Six images and their bank's bytes, for builds that must describe them again."""
+    """Six images and their bank's bytes, for builds that must extract their features again."""
     images = bench.few(tmp_path_factory.mktemp("small") / "set")
     bench.build(images, images.with_suffix(".bank"))
     return SimpleNamespace(images=images, bank=images.with_suffix(".bank").read_bytes())
@@ -61,10 +61,10 @@ def test_the_cache_gives_the_same_bytes_even_when_damaged(bench, built, output, 
     cache = shutil.copytree(bench.cache, tmp_path / "cache")
     for file, kept in zip(sorted(cache.iterdir(), key=os.path.getmtime), (0, 500), strict=False):
         file.write_bytes(file.read_bytes()[:kept])
-    monkeypatch.setattr(features, "load_image", describe := Mock(wraps=features.load_image))
+    monkeypatch.setattr(features, "load_image", load := Mock(wraps=features.load_image))
     bench.build(bench.images, output, "--cache", cache)
     assert output.read_bytes() == built[0].read_bytes()
-    assert describe.call_count == 2
+    assert load.call_count == 2
 
 
 def test_two_processes_and_an_unwritable_cache_give_the_same_bytes(bench, small, output, tmp_path, monkeypatch):
@@ -159,7 +159,7 @@ def test_bad_files_and_a_second_name_are_each_reported_and_change_nothing(bench,
 
 
 def test_a_graph_that_differs_from_scikit_learn_is_refused(bench, output, tmp_path, monkeypatch):
-    monkeypatch.setattr(svm_graph.onnx_ops, "OnnxExp", svm_graph.onnx_ops.OnnxSigmoid)
+    monkeypatch.setattr(svm.onnx_ops, "OnnxExp", svm.onnx_ops.OnnxSigmoid)
     assert "differs from scikit-learn" in bench.build(bench.few(tmp_path / "set"), output, status=1)[0].err
 
 
@@ -201,7 +201,7 @@ def test_an_output_that_cannot_be_written_is_refused_before_the_work(bench, tmp_
     (tmp_path / "file").touch()
     printed, _ = bench.build(bench.images, tmp_path / "file" / "banks" / "out.bank", status=2)
     assert "cannot be written" in printed.err
-    assert "Describing" not in printed.err
+    assert "Extracting" not in printed.err
 
 
 def test_weights_that_are_missing_or_wrong_are_refused(bench, output, tmp_path):
@@ -226,5 +226,5 @@ def test_an_unreachable_hub_names_the_other_ways_without_retrying(bench, output,
 
 
 def test_progress_shows_sparsely_off_a_terminal(capsys):
-    assert list(with_progress(range(1000), 1000, "Describing")) == list(range(1000))
-    assert capsys.readouterr() == ("", "".join(f"Describing: {done} of 1000\n" for done in range(100, 1001, 100)))
+    assert list(with_progress(range(1000), 1000, "Extracting")) == list(range(1000))
+    assert capsys.readouterr() == ("", "".join(f"Extracting: {done} of 1000\n" for done in range(100, 1001, 100)))

@@ -190,5 +190,5 @@ def test_a_data_set_brings_its_names_and_only_newer_listings(update, ash, day, t
         ((), 1, "nothing was written"),
     ],
 )
-def test_slips_are_refused(update, options, status, cause):
+def test_mistakes_are_refused(update, options, status, cause):
     assert cause in update(*options, status=status)[0].err

@@ -8,7 +8,6 @@ import pytest
 
 from edge_app.datasets import read_dataset
 from edge_app.imaging.load import encode_png
-from edge_app.taxonomy import Taxonomy
 from export.evaluate import claims, conditions
 from export.evaluate.cases import Evaluation
 from export.evaluate.page import write_page
@@ -38,7 +37,7 @@ def made(tmp_path_factory, descriptor_cache):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(conditions, "MOST_IMAGES", 4)
         patch.setitem(conditions._AUGMENTATIONS, "Lamp off", conditions.Conditions(gains=(0.02,) * 3))
-        report = make_report(study, Taxonomy.shipped(), lambda line: None)
+        report = make_report(study, lambda line: None)
     tables = read_tables(write_page(folder / "report.html", "Wood", report.sections, report.caveat))
     return SimpleNamespace(study=study, report=report, tables=tables, page=(folder / "report.html").read_text())
 
@@ -109,7 +108,7 @@ def test_a_refused_picture_is_a_retake_and_no_case(made):
 
 
 def test_unseen_thresholds_never_met_the_specimen_that_they_judge(made, monkeypatch):
-    evaluation = Evaluation(made.study, Taxonomy.shipped())
+    evaluation = Evaluation(made.study)
     specimens, judge = made.study.collection.specimens, evaluation.judge
     monkeypatch.setattr(claims, "calibrate", lambda validation: {specimens[t.image] for t in validation.trials})
 

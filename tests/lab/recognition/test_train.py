@@ -1,7 +1,6 @@
 import numpy as np
 
-from export.training.svm import train_matcher
-from export.training.svm_graph import matcher_graph
+from export.training.svm import matcher_graph, train_matcher
 
 
 def test_a_matcher_taught_by_size_holds_when_the_dimensions_change_their_meaning():

@@ -41,7 +41,7 @@ def test_one_command_writes_every_table_and_resumes_from_its_cache(tmp_path, mon
     with monkeypatch.context() as patch:
         patch.setattr("export.reproduce.study._repeat", Mock(side_effect=KeyboardInterrupt))
         assert reproduce(tmp_path).exit_code != 0
-    monkeypatch.setattr(Extraction, "__call__", lambda *arguments: pytest.fail("described an image again"))
+    monkeypatch.setattr(Extraction, "__call__", lambda *arguments: pytest.fail("extracted features again"))
     assert CAVEAT in reproduce(tmp_path).output
 
     page = (tmp_path / "out" / "report.html").read_text()

@@ -7,11 +7,10 @@ from edge_app.errors import TableError
 from edge_app.recognition.scoring import PublishedScoring
 from edge_app.recognition.selection.fusion import RULES
 from export.reproduce import database, dissimilarity
-from export.reproduce.classifiers import CLASSIFIERS, classify
+from export.reproduce.algorithms import Identification, draw_pairs
+from export.reproduce.database import CLASSIFIERS, classify
 from export.reproduce.features import PaperFeatureExtractor
-from export.reproduce.identification import Identification
 from export.reproduce.splits import split_images
-from export.reproduce.training import draw_pairs
 from export.training.lda import fit_lda
 from tests.lab.reproduce.making import collection_of
 
