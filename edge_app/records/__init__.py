@@ -1,1 +1,6 @@
-"""The evidence log and what is made from it."""
+"""The evidence log: append-only, hash-chained and signed.
+
+`log.Log` writes `entries` to SQLite and their pictures to `images`. `history.History` reads and searches them, and
+`verify` checks them. `bundle` zips entries for another machine, `backup` keeps a folder of bundles on a drive, and
+`copies.Copy` reads either back. Commands start at `opening` and `selection`. Failures are raised as `LogError`.
+"""

@@ -1,4 +1,4 @@
-"""Backing up, archiving and restoring. An archive is a backup after which the images leave the card."""
+"""Backing up, archiving and restoring. An archive is a backup after which the station deletes its own images."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
@@ -26,7 +26,7 @@ from edge_app.records.log import Log
 from edge_app.records.verify import Verification
 
 PIECE_BYTES = 500 * MEGABYTE
-"""FAT32 takes no file over 4 GB, and an interrupted copy keeps its finished pieces."""
+"""The size of a piece: FAT32 takes no file over 4 GB, and an interrupted copy keeps its finished pieces."""
 PIECE_ENTRIES = 20_000
 
 
@@ -37,25 +37,25 @@ class Copied:
     freed_images: int = 0
     freed_bytes: int = 0
     problems: list[str] = field(default_factory=list)
-    """What the station no longer has. All else was copied."""
+    """A sentence for each thing that the station no longer has. Everything else was copied."""
 
 
 def require_other_disk(log: Log, drive: Path) -> None:
-    """The mount point of a drive that is not plugged in is an ordinary folder on the card."""
+    """Raise `LogError` if `drive` is on the station's own disk, as the mount point of an unplugged drive is."""
     if drive.is_dir() and drive.stat().st_dev in (log.folder.stat().st_dev, Path("/").stat().st_dev):
         raise LogError(f"{drive} is on the station's own disk: is the drive mounted?")
 
 
 def back_up(log: Log, banks: InstalledBanks, drive: Path) -> Copied:
-    """Copy the entries, images, banks and enrolments that the drive lacks, and read them back."""
+    """Copy the entries, images, banks and enrolments that the drive lacks and read them back, or raise `LogError`."""
     if not drive.is_dir():
         raise LogError(f"there is no folder {drive}: is the drive mounted?")
     copied = Copied(copy_folder(drive, log.key.public))
     try:
         make_folder(copied.folder)
         with FileLock(log.folder / "copying.lock"):
-            for left_by_a_kill in copied.folder.rglob(".*.partial"):
-                left_by_a_kill.unlink()
+            for abandoned in copied.folder.rglob(".*.partial"):
+                abandoned.unlink()
             _copy_entries(log, copied)
             copied.problems += _copy_banks(log.cited_banks(), banks, BankStore(copied.folder))
             write_durably(copied.folder / "station.pem", public_pem(log.key.public))
@@ -75,7 +75,7 @@ def backed_up_head(log: Log, drive: Path) -> Head:
 
 
 def archive(log: Log, banks: InstalledBanks, drive: Path, keep_since: datetime | None = None) -> Copied:
-    """Back up, then delete from the station the images that the drive gives back whole. Entries always stay."""
+    """Back up, then delete the station's images that read back intact from the drive. Entries always stay."""
     through = _last_to_archive(log, keep_since)
     copied = back_up(log, banks, drive)
     archived = log.archived()
@@ -84,15 +84,15 @@ def archive(log: Log, banks: InstalledBanks, drive: Path, keep_since: datetime |
         for capture, image in log.images_between(1, through)
         if log.images.has(image) or not archived(capture, image)
     ]
-    safe = _safe_images(copied.folder, [capture for capture, _ in due])
+    verified = _verified_images(copied.folder, [capture for capture, _ in due])
     images = {image for _, image in due}
     still_needed = {image for _, image in log.images_between(through + 1, log.head().sequence)}
-    if not (to_free := (images & safe) - still_needed):
+    if not (to_free := (images & verified) - still_needed):
         return copied
-    entry = Archival(through, storable(str(copied.folder.absolute())), tuple(sorted(images - safe)))
+    entry = Archival(through, storable(str(copied.folder.absolute())), tuple(sorted(images - verified)))
     try:
         log.append(entry, shift=None)
-    except LogError:  # too full even for this entry: make room, and a kill in between is mended by running again
+    except LogError:  # too full even for this entry, so free first; if killed in between, a second run repairs it
         _free(log, to_free, copied)
         log.append(entry, shift=None)
     _free(log, to_free, copied)
@@ -102,7 +102,7 @@ def archive(log: Log, banks: InstalledBanks, drive: Path, keep_since: datetime |
 def restore(
     log: Log, banks: InstalledBanks, copy: Copy, keys: Collection[str], *, despite_faults: bool = False
 ) -> Verification:
-    """Fill an empty log from a backup, all or nothing. The chain goes on under this station's own key."""
+    """Fill an empty log from a backup, or raise `LogError` and add nothing. The chain goes on under this log's key."""
     _require_empty(log)
     if not copy.path.is_dir():
         raise LogError(f"{copy.path} is a single bundle: give the backup's folder")
@@ -116,7 +116,7 @@ def restore(
         import_links(log, copy.links())
         archived = log.archived()
         for capture, image in log.images_between(1, log.head().sequence):
-            if not archived(capture, image) and (png := _sound_png(copy, image)):
+            if not archived(capture, image) and (png := _intact_png(copy, image)):
                 log.images.keep_png(png)
         writer.head = max(log.head(), writer.head, key=lambda head: head.sequence)
         earlier = {copy.index.key, *copy.index.earlier_keys} - {log.key.public}
@@ -135,8 +135,8 @@ def _copy_entries(log: Log, copied: Copied) -> None:
             f"the log no longer has entry {last.sequence} as it is in {copied.folder}, which is left untouched: "
             "run `endgrain log verify`, and back up to another folder"
         )
-    for gap in _gaps(pieces_in(copied.folder), log.head().sequence):
-        for span in _split(log, *gap):
+    for gap in _uncopied_spans(pieces_in(copied.folder), log.head().sequence):
+        for span in _split_into_pieces(log, *gap):
             path = piece_path(copied.folder, span)
             index = write_bundle(log, [span], path)
             try:
@@ -148,7 +148,7 @@ def _copy_entries(log: Log, copied: Copied) -> None:
             copied.problems += index.losses()
 
 
-def _gaps(pieces: Collection[Span], last: int) -> Iterator[Span]:
+def _uncopied_spans(pieces: Collection[Span], last: int) -> Iterator[Span]:
     reached = 0
     for first, end in (*pieces, (last + 1, last)):
         if first > reached + 1:
@@ -156,7 +156,7 @@ def _gaps(pieces: Collection[Span], last: int) -> Iterator[Span]:
         reached = end
 
 
-def _split(log: Log, first: int, last: int) -> Iterator[Span]:
+def _split_into_pieces(log: Log, first: int, last: int) -> Iterator[Span]:
     size = 0
     for capture, image in log.images_between(first, last):
         if size > PIECE_BYTES or capture - first >= PIECE_ENTRIES:
@@ -168,7 +168,7 @@ def _split(log: Log, first: int, last: int) -> Iterator[Span]:
 
 
 def _copy_banks(hashes: Collection[str], source: BankStore, destination: BankStore) -> list[str]:
-    """One bank that cannot be copied must not keep back the rest. Returns what went wrong."""
+    """Copy the banks that `destination` lacks. One that fails does not stop the rest; its error is returned."""
     problems = []
     for bank_hash in sorted(set(hashes) - set(destination.hashes())):
         try:
@@ -185,9 +185,9 @@ def _last_to_archive(log: Log, keep_since: datetime | None) -> int:
     return min(kept, default=log.head().sequence + 1) - 1
 
 
-def _safe_images(folder: Path, captures: list[int]) -> set[str]:
-    """Reads back the pieces that hold these captures, however long ago they were written."""
-    safe: set[str] = set()
+def _verified_images(folder: Path, captures: list[int]) -> set[str]:
+    """Return the images that read back intact from the pieces that hold these captures, however old those are."""
+    verified: set[str] = set()
     for (first, last), path in pieces_in(folder).items():
         if bisect_left(captures, first) < bisect_right(captures, last):
             try:
@@ -195,8 +195,8 @@ def _safe_images(folder: Path, captures: list[int]) -> set[str]:
                 bundle.read_back()
             except LogError as error:
                 raise LogError(f"{error}. Nothing was freed: move {path} away, or use another drive") from error
-            safe.update(bundle.image_hashes())
-    return safe
+            verified.update(bundle.image_hashes())
+    return verified
 
 
 def _free(log: Log, images: set[str], copied: Copied) -> None:
@@ -206,10 +206,10 @@ def _free(log: Log, images: set[str], copied: Copied) -> None:
         path.unlink()
 
 
-def _sound_png(copy: Copy, image: str) -> bytes | None:
+def _intact_png(copy: Copy, image: str) -> bytes | None:
     try:
         return copy.png(image)
-    except LogError:  # among the faults already
+    except LogError:  # verification has already reported it
         return None
 
 

@@ -5,7 +5,7 @@
     entries.jsonl   each record as it was signed, with its signature
     images/HASH.png
 
-Nothing in it is ever unpacked by name.
+Members are only read in memory, never extracted under their own names.
 """
 
 import hashlib
@@ -32,7 +32,7 @@ from edge_app.records.verify import vouched_keys
 FORMAT = 1
 _INDEX, _SIGNATURE, _ENTRIES = "index.json", "index.sig", "entries.jsonl"
 _SIGNED_AS = b"endgrain bundle "
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, KeyError, ValueError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, KeyError, ValueError)
 
 
 class Index(msgspec.Struct, frozen=True, kw_only=True):
@@ -40,7 +40,7 @@ class Index(msgspec.Struct, frozen=True, kw_only=True):
     station: str
     key: Digest
     earlier_keys: tuple[Digest, ...]
-    """Those of the stations whose backups this one restored."""
+    """The keys of the stations whose backups this one restored."""
     made: datetime
     spans: tuple[Span, ...]
     last: Head
@@ -49,6 +49,9 @@ class Index(msgspec.Struct, frozen=True, kw_only=True):
     """Images that the station had archived, and could not include."""
     lost: frozenset[str]
     """Images that were missing or altered at the station."""
+
+    def is_archived(self, _capture: int, image: str) -> bool:
+        return image in self.archived
 
     def losses(self) -> list[str]:
         return [f"image {image} is missing or altered, and could not be copied" for image in sorted(self.lost)]
@@ -61,7 +64,7 @@ class _Line(msgspec.Struct):
 
 
 def write_bundle(log: Log, spans: Sequence[Span], path: Path) -> Index:
-    """Copies entries as they are, sound or not: judging them is for whoever verifies."""
+    """Write the entries in `spans` and their images to a zip, and return its index. It copies without verifying."""
     entries_hash, last = hashlib.sha256(), Head()
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open(_ENTRIES, "w", force_zip64=True) as entries:
@@ -89,34 +92,34 @@ def write_bundle(log: Log, spans: Sequence[Span], path: Path) -> Index:
 
 
 def _write_images(log: Log, spans: Sequence[Span], archive: zipfile.ZipFile) -> tuple[set[str], set[str]]:
-    """Returns the images left out: those archived, and those lost."""
+    """Add the spans' images to the zip. Returns the hashes of those left out: the archived, and the lost."""
     is_archived = log.archived()
     archived: set[str] = set()
     lost: set[str] = set()
     for image, capture in {image: capture for span in spans for capture, image in log.images_between(*span)}.items():
         try:
             # Undated, since zip refuses a clock before 1980, and stored, since PNG is compressed already.
-            archive.writestr(zipfile.ZipInfo(_member(image)), log.images.png(image))
+            archive.writestr(zipfile.ZipInfo(_image_member(image)), log.images.png(image))
         except LogError:
             (archived if is_archived(capture, image) else lost).add(image)
     return archived, lost
 
 
 class Bundle(Images):
-    """Opening one shows only that its index was signed by the key that it names."""
+    """A bundle open for reading. Opening checks only that its index was signed by the key that the index names."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         with self._reading():
             self._zip = zipfile.ZipFile(path)
-        content = self._whole(_INDEX, limits.TABLE_BYTES)
+        content = self._read_member(_INDEX, limits.TABLE_BYTES)
         with self._reading():
             self.index = decode_versioned(content, Index, FORMAT, LogError, str(path))
-        if not signed_by(self.index.key, self._whole(_SIGNATURE, 64), _SIGNED_AS + content):
+        if not signed_by(self.index.key, self._read_member(_SIGNATURE, 64), _SIGNED_AS + content):
             raise LogError(f"{path}: its index has been altered")
 
     def links(self) -> Iterator[Link]:
-        """A line that cannot be read is left out, and so shows as a missing entry."""
+        """Yield the entries, unverified. An unreadable line is left out, and so shows as a missing entry."""
         for text in self._lines():
             try:
                 line = msgspec.json.decode(text, type=_Line)
@@ -133,13 +136,13 @@ class Bundle(Images):
         return entries_hash.hexdigest() == self.index.entries_sha256
 
     def image_hashes(self) -> list[str]:
-        return [Path(name).stem for name in self._zip.namelist() if name == _member(Path(name).stem)]
+        return [Path(name).stem for name in self._zip.namelist() if name == _image_member(Path(name).stem)]
 
     def has(self, digest: str) -> bool:
-        return _member(digest) in self._zip.NameToInfo
+        return _image_member(digest) in self._zip.NameToInfo
 
     def read_back(self) -> None:
-        """Raises `LogError` unless the drive itself, not the kernel's cache of it, gives back what was written."""
+        """Read the bundle from the drive itself, not the kernel's cache. Raises `LogError` if it is not intact."""
         if hasattr(os, "posix_fadvise"):
             with self.path.open("rb") as file:
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
@@ -149,9 +152,9 @@ class Bundle(Images):
             self.png(image)
 
     def _read(self, digest: str) -> bytes:
-        return self._whole(_member(digest), limits.IMAGE_BYTES)
+        return self._read_member(_image_member(digest), limits.IMAGE_BYTES)
 
-    def _whole(self, name: str, most_bytes: int) -> bytes:
+    def _read_member(self, name: str, most_bytes: int) -> bytes:
         with self._reading(), self._zip.open(name) as member:
             if self._zip.getinfo(name).file_size > most_bytes:
                 raise LogError(f"{self.path}: {name} unpacks to more than the {most_bytes} bytes allowed")
@@ -170,9 +173,9 @@ class Bundle(Images):
             yield
         except OSError as error:
             raise LogError(f"cannot read {self.path}: {error.strerror}") from error
-        except (*_DAMAGE, *UNREADABLE) as error:
+        except (*_ZIP_ERRORS, *UNREADABLE) as error:
             raise LogError(f"{self.path} is not an evidence bundle, or is damaged: {error}") from error
 
 
-def _member(image: str) -> str:
+def _image_member(image: str) -> str:
     return f"images/{image}.png"

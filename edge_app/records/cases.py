@@ -1,8 +1,7 @@
-"""A specimen with everything recorded about it, and what one may ask for when searching."""
+"""A specimen with everything recorded about it, and the filters for searching the log."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from datetime import datetime
 
 import msgspec
@@ -12,7 +11,7 @@ from edge_app.records.entries import Captured, Consignment, Correction, Decision
 
 
 class Case(msgspec.Struct, frozen=True):
-    """Oldest first throughout. Consignment, specimen and decisions read as last corrected."""
+    """A specimen and its records, oldest first. The consignment, specimen and decisions read as last corrected."""
 
     consignment: Record[Consignment] | None
     specimen: Record[Specimen]
@@ -20,11 +19,11 @@ class Case(msgspec.Struct, frozen=True):
     judgements: tuple[Record[Judgement], ...]
     decisions: tuple[Record[Decision], ...]
     corrections: tuple[Record[Correction], ...]
-    """Of the specimen and its children."""
+    """Corrections to the specimen and to the entries under it."""
 
     @property
     def judgement(self) -> Record[Judgement] | None:
-        """The one that stands: the latest, unless that is an unusable picture after a usable one."""
+        """The judgement in force: the latest of a usable picture or, with none of those, the latest of all."""
         usable = [record for record in self.judgements if record.entry.finding.candidates]
         return next(reversed(usable or self.judgements), None)
 
@@ -38,7 +37,7 @@ class Case(msgspec.Struct, frozen=True):
 
 
 class Query(msgspec.Struct, frozen=True, kw_only=True):
-    """Every part that is given must match."""
+    """Search filters. Every one that is given must match."""
 
     text: str = ""
     """Each word is sought inside references, containers, names, notes and seals, whatever its case or accents."""
@@ -52,9 +51,5 @@ class Query(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def folded(text: str) -> str:
-    """Letters and digits only, so that `MSKU 123456-7` finds `msku1234567` and `ipe` finds `Ipê`."""
+    """Reduce text to lower-case letters and digits, so `MSKU 123456-7` finds `msku1234567` and `ipe` finds `Ipê`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", text).casefold())
-
-
-def searchable(texts: Iterable[str | None]) -> str:
-    return " ".join(dict.fromkeys(folded(text) for text in texts if text))

@@ -1,4 +1,4 @@
-"""Records as they are stored and carried: canonical JSON, its hash and a signature over that."""
+"""The hash chain: each record is stored as canonical JSON, with a signature over its number and hash."""
 
 import hashlib
 from typing import Any, NamedTuple, TypeAlias
@@ -9,14 +9,14 @@ from edge_app.errors import LogError
 from edge_app.files import UNREADABLE
 from edge_app.records.entries import AnyEntry, Record
 
-_DECODER = msgspec.json.Decoder(Record[AnyEntry])
+decode_record = msgspec.json.Decoder(Record[AnyEntry]).decode
 
 Span: TypeAlias = tuple[int, int]
 """A first and a last sequence number."""
 
 
 class Head(msgspec.Struct, frozen=True):
-    """A place in the chain. Whoever holds one can tell later whether the log still leads to it."""
+    """An entry's number and hash. Whoever holds one can tell later whether the log up to that entry has changed."""
 
     sequence: int = 0
     hash: str = ""
@@ -25,12 +25,12 @@ class Head(msgspec.Struct, frozen=True):
         return f"{self.sequence}:{self.hash}"
 
     def statement(self) -> bytes:
-        """What the station signs."""
+        """Return the bytes that the station signs for this entry."""
         return f"endgrain entry {self}".encode()
 
 
 class Link(NamedTuple):
-    """One row of the log, not yet checked."""
+    """One stored row of the log, not yet decoded or verified."""
 
     sequence: int
     kind: str
@@ -43,7 +43,7 @@ class Link(NamedTuple):
         return Head(self.sequence, hashlib.sha256(self.body).hexdigest())
 
     def record(self) -> Record[Any]:
-        """Raises `LogError` if the body is not a record."""
+        """Decode the body. Raises `LogError` if it is not a record."""
         try:
             return decode_record(self.body)
         except UNREADABLE as error:
@@ -54,11 +54,3 @@ class Link(NamedTuple):
             return decode_record(self.body)
         except UNREADABLE:
             return None
-
-
-def encode_record(record: Record[Any]) -> bytes:
-    return msgspec.json.encode(record)
-
-
-def decode_record(body: bytes) -> Record[Any]:
-    return _DECODER.decode(body)

@@ -1,4 +1,4 @@
-"""Whether the clock can be believed. A Pi has no battery for its own and may boot in the past."""
+"""Whether the system clock is synchronised. A Pi has no clock battery and may boot with a date in the past."""
 
 import subprocess
 import time
@@ -10,7 +10,7 @@ RECHECK_SECONDS = 60
 
 
 def clock_synchronised() -> bool | None:
-    """None where the system does not say. systemd is asked because the service's sandbox blocks `adjtimex`."""
+    """Ask systemd, since the service's sandbox blocks `adjtimex`. Returns None where the system does not say."""
     if (SYSTEMD / "timesync/synchronized").exists():
         return True
     return _ask_timedatectl(time.monotonic() // RECHECK_SECONDS) if (SYSTEMD / "system").exists() else None
@@ -18,7 +18,7 @@ def clock_synchronised() -> bool | None:
 
 @lru_cache(maxsize=1)
 def _ask_timedatectl(_period: float) -> bool | None:
-    """Covers chrony and ntpd, which leave no file."""
+    """Ask about chrony or ntpd, which leave no marker file. The answer is cached until `_period` changes."""
     command = ["timedatectl", "show", "--property=NTPSynchronized", "--value"]
     try:
         answer = subprocess.run(command, capture_output=True, timeout=1, stdin=subprocess.DEVNULL).stdout

@@ -1,6 +1,6 @@
-"""Records away from their station: one bundle, or a backup or archive folder of consecutive bundles."""
+"""Reading a copy of a log: one bundle, or a backup or archive folder of consecutive bundles, called pieces."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -19,7 +19,7 @@ _DIGITS = "[0-9]" * 9
 
 
 def copy_folder(drive: Path, key: str) -> Path:
-    """Named by key, so that stations can share a drive."""
+    """Return a station's folder on a drive. It is named by key, so that stations can share the drive."""
     return drive / f"endgrain-{fingerprint(key)}"
 
 
@@ -35,14 +35,15 @@ def pieces_in(folder: Path) -> dict[Span, Path]:
 
 class Copy(Images):
     def __init__(self, path: Path) -> None:
-        """`path` is a bundle, a station's folder on a drive, or a drive that holds one such folder."""
+        """Open a bundle, a station's folder on a drive, or a drive with one such folder, or raise `LogError`."""
         self._whole_log = path.is_dir()
         self.path = _station_folder(path) if self._whole_log else path
         self._pieces = list(pieces_in(self.path).values()) if self._whole_log else [path]
         self._open = lru_cache(maxsize=1)(Bundle)  # a year's backups are more files than a process may hold open
-        self.index = (next(self._readable(newest_first=True), None) or Bundle(self._pieces[-1])).index
+        self.index = (next(self._readable_bundles(newest_first=True), None) or Bundle(self._pieces[-1])).index
 
     def verify(self, keys: Collection[str], *, images: bool = True) -> Verification:
+        """Check the entries, and optionally the images, of a copy that one of `keys` should have signed."""
         if self.index.key not in keys:
             signer = f"{fingerprint(self.index.key)} (it calls itself {self.index.station})"
             return Verification(faults=[f"it is signed by the key {signer}, which is not among the keys given"])
@@ -57,7 +58,7 @@ class Copy(Images):
                 if self._whole_log and index.spans and index.spans[0][0] > reached + 1:
                     faults.append(missing(reached + 1, index.spans[0][0] - 1))
                 reached = index.last.sequence
-                verifier.check(bundle.links(), index.spans, bundle if images else None, _archived_in(bundle))
+                verifier.check(bundle.links(), index.spans, bundle if images else None, index.is_archived)
                 if not faults and not bundle.entries_as_signed():
                     faults.append(f"the entries in {path.name} are not those that the station put there")
             except LogError as error:
@@ -65,7 +66,7 @@ class Copy(Images):
         return verifier.verification
 
     def open(self, keys: Collection[str]) -> History:
-        """For reading like a station's own log. Raises `LogError` unless its entries verify.
+        """Return the copy as a `History`, like a station's own log. Raises `LogError` unless its entries verify.
 
         Images are checked as they are read, so that one lost image does not lock away a whole archive.
         """
@@ -77,9 +78,9 @@ class Copy(Images):
         return history
 
     def links(self) -> Iterator[Link]:
-        """Each readable entry once, in order, unverified."""
+        """Yield each readable entry once, in order, unverified."""
         reached = 0
-        for bundle in self._readable():
+        for bundle in self._readable_bundles():
             with suppress(LogError):
                 for link in bundle.links():
                     if link.kind and link.sequence > reached:
@@ -87,24 +88,20 @@ class Copy(Images):
                         yield link
 
     def has(self, digest: str) -> bool:
-        return digest in self._homes
+        return digest in self._piece_of_image
 
     def _read(self, digest: str) -> bytes:
-        return self._open(self._homes[digest]).png(digest)
+        return self._open(self._piece_of_image[digest]).png(digest)
 
     @cached_property
-    def _homes(self) -> dict[str, Path]:
-        return {image: bundle.path for bundle in self._readable() for image in bundle.image_hashes()}
+    def _piece_of_image(self) -> dict[str, Path]:
+        return {image: bundle.path for bundle in self._readable_bundles() for image in bundle.image_hashes()}
 
-    def _readable(self, *, newest_first: bool = False) -> Iterator[Bundle]:
-        """`verify` names the others."""
+    def _readable_bundles(self, *, newest_first: bool = False) -> Iterator[Bundle]:
+        """Yield the pieces that can be opened. `verify` reports the others."""
         for path in reversed(self._pieces) if newest_first else self._pieces:
             with suppress(LogError):
                 yield self._open(path)
-
-
-def _archived_in(bundle: Bundle) -> Callable[[int, str], bool]:
-    return lambda _capture, image: image in bundle.index.archived
 
 
 def _station_folder(path: Path) -> Path:

@@ -42,12 +42,12 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 
 
 class Database:
-    """With no path, a scratch database that goes when it is closed."""
+    """A thread-safe connection that raises `LogError`. With no path, it is temporary and vanishes when closed."""
 
     def __init__(self, path: Path | None) -> None:
         self._name = path or "in memory"
         self._lock = threading.RLock()
-        with self._guarded():
+        with self._locked():
             self._connection = sqlite3.connect(
                 path or "", timeout=WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
@@ -59,19 +59,19 @@ class Database:
             self._migrate()
 
     def rows(self, statement: str, *values: object) -> list[Any]:
-        with self._guarded():
+        with self._locked():
             return self._connection.execute(statement, values).fetchall()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Keeps out other threads and other writers. All of it is durable once the block ends, or none of it is."""
+        """Run a block with other threads and writers locked out. It is saved durably as a whole, or not at all."""
         with self._lock:
             self.rows("BEGIN IMMEDIATE")
             try:
                 yield
                 self.rows("COMMIT")
             finally:
-                with self._guarded():
+                with self._locked():
                     self._connection.rollback()
 
     def close(self) -> None:
@@ -92,7 +92,8 @@ class Database:
             self.rows(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
+        """Hold the connection's lock, and turn SQLite's errors into `LogError`."""
         with self._lock:
             try:
                 yield

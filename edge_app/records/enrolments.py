@@ -16,13 +16,13 @@ from edge_app.installed.store import BankStore
 from edge_app.records.keys import StationKey, signed_by
 
 _FORMAT = 1
-_LIST = "enrolments.json"
+_FILE = "enrolments.json"
 _STATEMENT = b"endgrain enrolments "
 
 
 class _Enrolled(msgspec.Struct):
     bank: str
-    """The one that they lie on."""
+    """The hash of the installed bank that the enrolments were added to."""
     enrolments: tuple[Enrolment, ...]
 
 
@@ -33,35 +33,33 @@ class _Signed(msgspec.Struct):
 
 
 def back_up_enrolments(banks: InstalledBanks, key: StationKey, folder: Path) -> list[str]:
-    """Returns what could not be copied."""
-    state, problems = banks.state(), []
+    """Copy the enrolments, with their images and bank, to a backup. Returns a sentence for each image lost."""
+    state = banks.state()
     if not (state.current and state.enrolments):
         return []
+    problems = []
     for image in (image for enrolment in state.enrolments for image in enrolment.images):
-        if not _place(folder, image).exists():
-            if content := _sound(banks.folder / image.file, image):
-                write_durably(_place(folder, image), content)
-            else:
-                problems.append(_lost(image))
+        if not _backup_path(folder, image).exists():
+            problems += _copy_image(image, banks.folder / image.file, _backup_path(folder, image))
     BankStore(folder).keep(banks.get(state.current.bank))
     content = msgspec.json.encode(_Enrolled(state.current.bank, state.enrolments))
-    write_durably(folder / _LIST, msgspec.json.encode(_Signed(msgspec.Raw(content), key.sign(_STATEMENT + content))))
+    write_durably(folder / _FILE, msgspec.json.encode(_Signed(msgspec.Raw(content), key.sign(_STATEMENT + content))))
     return problems
 
 
 def restore_enrolments(folder: Path, key: str, banks: InstalledBanks) -> list[str]:
-    """Adds them to this station's bank. Without one, the bank that they lay on serves, unsigned, until a sync."""
-    if not (folder / _LIST).exists():
+    """Add a backup's enrolments to this station's bank. Returns a sentence for each image lost.
+
+    A station with no bank gets the one that they were added to, which serves unsigned until a sync.
+    """
+    if not (folder / _FILE).exists():
         return []
-    enrolled, problems = _read(folder / _LIST, key), []
+    enrolled, problems = _read_signed(folder / _FILE, key), []
     if banks.state().current is None:
         banks.install(banks.get(enrolled.bank))
     with banks.writing():
         for image in (image for enrolment in enrolled.enrolments for image in enrolment.images):
-            if content := _sound(_place(folder, image), image):
-                write_durably(banks.folder / image.file, content)
-            else:
-                problems.append(_lost(image))
+            problems += _copy_image(image, _backup_path(folder, image), banks.folder / image.file)
         state = banks.state()
         known = {(each.enrolled, each.images) for each in state.enrolments}
         both = (*(each for each in enrolled.enrolments if (each.enrolled, each.images) not in known), *state.enrolments)
@@ -69,7 +67,7 @@ def restore_enrolments(folder: Path, key: str, banks: InstalledBanks) -> list[st
     return problems
 
 
-def _read(path: Path, key: str) -> _Enrolled:
+def _read_signed(path: Path, key: str) -> _Enrolled:
     with suppress(*UNREADABLE):
         signed = decode_versioned(path.read_bytes(), _Signed, _FORMAT, LogError, str(path), key="version")
         if signed_by(key, signed.signature, _STATEMENT + bytes(signed.content)):
@@ -78,22 +76,22 @@ def _read(path: Path, key: str) -> _Enrolled:
 
 
 def _digest(image: KeptImage) -> str:
-    """Empty unless the file is named as a station names them, so that nothing is written outside its folder."""
+    """Return the hash in an image's path, or "" for a malformed path, so nothing is written outside the folder."""
     named = re.fullmatch("images/([0-9a-f]{64})/[^/\0]+", image.file)
     return named[1] if named else ""
 
 
-def _place(folder: Path, image: KeptImage) -> Path:
-    """By hash alone: a USB drive refuses some names."""
+def _backup_path(folder: Path, image: KeptImage) -> Path:
+    """Return where a backup keeps an image: under its hash alone, since a USB drive refuses some file names."""
     return folder / "enrolled" / _digest(image)
 
 
-def _sound(path: Path, image: KeptImage) -> bytes | None:
+def _copy_image(image: KeptImage, source: Path, destination: Path) -> list[str]:
+    """Copy an image if its hash is right. Returns the problem, if there is one."""
+    content = b""
     with suppress(OSError):
-        if hashlib.sha256(content := path.read_bytes()).hexdigest() == _digest(image):
-            return content
-    return None
-
-
-def _lost(image: KeptImage) -> str:
-    return f"the enrolled picture {image.file} is missing or altered"
+        content = source.read_bytes()
+    if not content or hashlib.sha256(content).hexdigest() != _digest(image):
+        return [f"the enrolled picture {image.file} is missing or altered"]
+    write_durably(destination, content)
+    return []

@@ -68,7 +68,7 @@ class Specimen(Entry, frozen=True, tag="specimen"):
 
 class Captured(Entry, frozen=True, tag="capture"):
     image: Digest
-    """What `log.images.keep` returned: the SHA-256 of the PNG file."""
+    """The SHA-256 of the PNG file, from `log.images.keep`."""
     field_width_mm: float | None = None
     camera: str = ""
     """The device, or the file that the picture came from."""
@@ -82,7 +82,7 @@ class Captured(Entry, frozen=True, tag="capture"):
 
 
 class Judgement(Entry, frozen=True, tag="finding"):
-    """A finding, with all that is needed to reach it again. Make one with `of`."""
+    """A finding, with all the inputs needed to replay it. Make one with `of`."""
 
     finding: Finding
     captures: tuple[int, ...]
@@ -115,7 +115,7 @@ class Judgement(Entry, frozen=True, tag="finding"):
 
 
 class Decision(Entry, frozen=True, tag="decision"):
-    """The officer's own, which need not follow the advice."""
+    """What the officer did with a specimen, which need not follow the advice."""
 
     action: Text
     """`release`, `hold` or `sample`, or the officer's words."""
@@ -130,7 +130,7 @@ class Correction(Entry, frozen=True, tag="correction"):
 
 
 class Archival(Entry, frozen=True, tag="archival"):
-    """The images of all entries up to `through` left the station for a verified copy."""
+    """Notes that the images of all entries up to `through` were moved from the station to a verified copy."""
 
     through: int
     destination: str
@@ -139,7 +139,7 @@ class Archival(Entry, frozen=True, tag="archival"):
 
 
 class Restoration(Entry, frozen=True, tag="restoration"):
-    """The entries before this one came from a backup, and the key that signs it answers for their keys."""
+    """Notes that earlier entries came from a backup. The key that signs it vouches for the keys that signed them."""
 
     earlier_keys: tuple[Digest, ...]
     source: str
@@ -163,10 +163,10 @@ E_co = TypeVar("E_co", bound=Entry, covariant=True)
 
 
 class Record(msgspec.Struct, Generic[E_co], frozen=True, kw_only=True):
-    """All of this is hashed and signed."""
+    """An entry with its place in the chain and who wrote it, when and where. All of it is hashed and signed."""
 
     sequence: int
-    """The order of records. The clock's may be wrong."""
+    """Gives the order of records, since `time` may be wrong."""
     previous: str
     """The hash of the record before."""
     parent: int | None
@@ -183,5 +183,5 @@ class Record(msgspec.Struct, Generic[E_co], frozen=True, kw_only=True):
 
 
 def storable(name: str) -> str:
-    """A file name may hold bytes that are not text, which JSON cannot carry."""
+    """Escape the bytes of a file name that are not valid text, which JSON cannot carry."""
     return name.encode(errors="backslashreplace").decode()

@@ -32,7 +32,7 @@ _LINKS = "SELECT sequence, kind, parent, CAST(body AS BLOB), signature FROM entr
 
 
 class History:
-    """Thread-safe, and never stale: each call sees what other processes have saved. Failures are `LogError`s.
+    """A thread-safe reader of a log. Each call sees what other processes have saved. Failures are `LogError`s.
 
     Pages come newest first. For the next, pass the last sequence number of this one as `before`.
     """
@@ -51,14 +51,14 @@ class History:
         self.database.close()
 
     def head(self) -> Head:
-        """The newest entry's place. Its sequence number changes whenever anything is saved."""
+        """Return the newest entry's number and hash, which change whenever anything is saved."""
         return next((link.head for link in self._links("ORDER BY sequence DESC LIMIT 1")), Head())
 
     def link(self, sequence: int) -> Link | None:
         return next(iter(self._links("WHERE sequence = ?", sequence)), None)
 
     def links_in(self, spans: Iterable[Span]) -> Iterator[Link]:
-        """Oldest first, a few at a time so that writers are not kept waiting."""
+        """Yield the rows in the spans, oldest first, reading a page at a time so that writers do not wait."""
         for first, last in spans:
             while page := self._links("WHERE sequence BETWEEN ? AND ? ORDER BY sequence LIMIT 500", first, last):
                 yield from page
@@ -68,7 +68,7 @@ class History:
         return self._links("WHERE kind = ? ORDER BY sequence", kind.kind())
 
     def record(self, sequence: int) -> Record[Any]:
-        """As it was written."""
+        """Return a record as it was written, without corrections. Raises `LogError` if there is none."""
         if link := self.link(sequence):
             return link.record()
         raise LogError(f"there is no entry {sequence}")
@@ -92,7 +92,7 @@ class History:
         return [link.record() for link in self._links(f"WHERE sequence IN ({family}) ORDER BY sequence", sequence)]
 
     def lineage(self, sequence: int) -> list[Record[Any]]:
-        """An entry, then its parent, and so on up."""
+        """Return a record and its ancestors, nearest first."""
         record = self.record(sequence)
         parent = record.parent
         return [record, *(self.lineage(parent) if parent and parent < sequence and self.link(parent) else ())]
@@ -104,7 +104,7 @@ class History:
         return self.last(Check)
 
     def archived(self) -> Callable[[int, str], bool]:
-        """A test of whether a capture's image, given by sequence number and hash, has gone to an archive."""
+        """Return a test of whether an image, given by its capture's number and its hash, has been archived."""
         readable = filter(None, map(Link.record_if_readable, self.links_of_kind(Archival)))
         archivals = [record.entry for record in _only(readable, Archival)]
         through = max((archival.through for archival in archivals), default=0)
@@ -112,7 +112,7 @@ class History:
         return lambda capture, image: capture <= through and image not in lost
 
     def images_between(self, first: int, last: int) -> list[tuple[int, str]]:
-        """The sequence number and image hash of each capture."""
+        """Return the sequence number and image hash of each capture from `first` to `last`, inclusive."""
         return self.database.rows(
             "SELECT sequence, image FROM captures WHERE sequence BETWEEN ? AND ? ORDER BY sequence", first, last
         )
@@ -126,7 +126,7 @@ class History:
         return next(iter(self.children(consignment, Closing)), None)
 
     def consignment(self, sequence: int) -> Record[Consignment]:
-        """As last corrected."""
+        """Return a consignment as last corrected. Raises `LogError` if the entry is not one."""
         return _corrected(self._of_kind(sequence, Consignment), self.children(sequence, Correction))
 
     def case(self, specimen: int) -> Case:
@@ -143,7 +143,7 @@ class History:
         )
 
     def cases_of(self, consignment: int) -> list[Case]:
-        """All its specimens, oldest first."""
+        """Return the cases of all a consignment's specimens, oldest first."""
         return [self.case(specimen.sequence) for specimen in self.children(consignment, Specimen)]
 
     def cases(self, query: Query | None = None, *, before: int | None = None, limit: int = PAGE) -> list[Case]:
@@ -152,14 +152,14 @@ class History:
     def consignments(
         self, query: Query | None = None, *, before: int | None = None, limit: int = PAGE
     ) -> list[Record[Consignment]]:
-        """Matched on their own fields, not their specimens'."""
+        """Return a page of the consignments whose own fields, not their specimens', match the query."""
         return [self.consignment(found) for found in self.matching(Consignment, query, before=before, limit=limit)]
 
     def matching(
         self, kind: type[Specimen | Consignment], query: Query | None, *, before: int | None = None, limit: int = NEWEST
     ) -> list[int]:
         query = query or Query()
-        tests: list[tuple[str, object]] = [
+        conditions: list[tuple[str, object]] = [
             ("kind = ?", kind.kind()),
             ("sequence < ?", before),
             ("consignment = ?", query.consignment),
@@ -168,10 +168,10 @@ class History:
             ("outcome = ?", query.outcome),
             ("claim = ?", query.claim),
             ("advice = ?", query.advice),
-            *(("instr(officers, ?)", word) for word in _words(query.officer)),
-            *(("instr(words, ?)", word) for word in _words(query.text)),
+            *(("instr(officers, ?)", word) for word in _search_words(query.officer)),
+            *(("instr(words, ?)", word) for word in _search_words(query.text)),
         ]
-        clauses, values = zip(*(test for test in tests if test[1] is not None), strict=True)
+        clauses, values = zip(*(each for each in conditions if each[1] is not None), strict=True)
         statement = f"SELECT sequence FROM listing WHERE {' AND '.join(clauses)} ORDER BY sequence DESC LIMIT ?"
         return [sequence for (sequence,) in self.database.rows(statement, *values, limit)]
 
@@ -197,8 +197,8 @@ class History:
         return record
 
 
-def _words(text: str) -> list[str]:
-    """The longest come first, being the likeliest to rule a row out. More than a few narrow nothing further."""
+def _search_words(text: str) -> list[str]:
+    """Split a search into folded words, longest first as those rule out most rows. Over 100 would add nothing."""
     return sorted({folded(word) for word in text.split()}, key=len, reverse=True)[:100]
 
 

@@ -17,7 +17,7 @@ ABANDONED_SECONDS = 3600
 
 
 class Images(ABC):
-    """Somewhere to read pictures from."""
+    """A store of pictures, read by hash: the station's folder, a bundle or a backup."""
 
     @abstractmethod
     def has(self, digest: str) -> bool: ...
@@ -26,7 +26,7 @@ class Images(ABC):
     def _read(self, digest: str) -> bytes: ...
 
     def png(self, digest: str) -> bytes:
-        """Raises `LogError` if the picture is absent or altered."""
+        """Return a picture's PNG file. Raises `LogError` if it is absent or altered."""
         if not self.has(digest):
             raise LogError(f"image {digest} is missing, or has been archived")
         content = self._read(digest)
@@ -68,12 +68,12 @@ class ImageFolder(Images):
             write_durably(self.path(digest), content)
         except OSError as error:
             raise LogError(f"cannot save the picture in {self.folder}: {error.strerror}") from error
-        _sweep(self.path(digest).parent)
+        _remove_abandoned(self.path(digest).parent)
         return digest
 
 
-def _sweep(folder: Path) -> None:
-    """Remove what killed writers left. Writers take no lock, so only age tells those from a write under way."""
+def _remove_abandoned(folder: Path) -> None:
+    """Delete partial files left by killed writers. With no lock, only age tells them from a write under way."""
     with suppress(OSError):
         for partial in folder.glob(".*.partial"):
             if abs(time.time() - partial.stat().st_mtime) > ABANDONED_SECONDS:

@@ -16,7 +16,7 @@ from edge_app.files import write_durably
 
 class StationKey:
     def __init__(self, path: Path) -> None:
-        """Makes the key if there is none; the caller holds the log's write lock then."""
+        """Load the private key, or create it if there is none; the caller must then hold the log's write lock."""
         if not path.exists():
             pem = Ed25519PrivateKey.generate().private_bytes(
                 serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
@@ -41,7 +41,7 @@ def signed_by(key: str, signature: bytes, statement: bytes) -> bool:
 
 
 def fingerprint(key: str) -> str:
-    """Short enough to read out over the telephone."""
+    """Return a hash of a public key, short enough to read out over the telephone."""
     return bytes.hex(hashlib.sha256(bytes.fromhex(key)).digest()[:12], "-", 2)
 
 
@@ -50,7 +50,7 @@ def public_pem(key: str) -> bytes:
 
 
 def read_public_keys(paths: Iterable[Path]) -> set[str]:
-    """From PEM files, and folders of them."""
+    """Read the keys in PEM files, and folders of them. Raises `LogError` for a file that is not a station's key."""
     return {_read_pem(file) for path in paths for file in (path.glob("[!.]*.pem") if path.is_dir() else [path])}
 
 

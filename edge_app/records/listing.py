@@ -1,9 +1,9 @@
-"""Filling the tables: a row in the log, and the searchable rows derived from it."""
+"""Inserting entries, and keeping `listing`, the search index derived from them, up to date."""
 
 from collections.abc import Iterable
 from typing import Any
 
-from edge_app.records.cases import Case, searchable
+from edge_app.records.cases import Case, folded
 from edge_app.records.chain import Link
 from edge_app.records.entries import Consignment, Correction, Record, Specimen
 from edge_app.records.history import History
@@ -25,8 +25,8 @@ def import_links(history: History, links: Iterable[Link]) -> None:
         _list_case(history, history.case(sequence), [])
 
 
-def relist(history: History, added: list[Record[Any]]) -> None:
-    """Bring up to date the rows of the specimens and consignments that new records belong to."""
+def update_listing(history: History, added: list[Record[Any]]) -> None:
+    """Rewrite the index rows of the specimens and consignments that the added records belong to."""
     subjects = {}
     for record in added:
         lineage = [record, *(history.lineage(record.parent) if record.parent else ())]
@@ -36,11 +36,12 @@ def relist(history: History, added: list[Record[Any]]) -> None:
         if isinstance(subject.entry, Consignment):
             _list_consignment(history, sequence)
         else:
-            _list_case(history, history.case(sequence), _papers(history, subject.parent) if subject.parent else [])
+            papers = _consignment_texts(history, subject.parent) if subject.parent else []
+            _list_case(history, history.case(sequence), papers)
 
 
-def _papers(history: History, consignment: int) -> list[str | None]:
-    """What was corrected away stays findable: it may be on a printed report."""
+def _consignment_texts(history: History, consignment: int) -> list[str | None]:
+    """Return the text of every version of a consignment: one since corrected may be on a printed report."""
     versions = [each.entry.replacement for each in history.children(consignment, Correction)]
     versions += [link.record().entry] if (link := history.link(consignment)) else []
     texts: list[str | None] = []
@@ -51,7 +52,7 @@ def _papers(history: History, consignment: int) -> list[str | None]:
 
 
 def _list_consignment(history: History, sequence: int) -> None:
-    papers = _papers(history, sequence)
+    papers = _consignment_texts(history, sequence)
     _write_row(history, [history.record(sequence)], sequence, (None, None, None), papers)
     for case in history.cases_of(sequence):
         _list_case(history, case, papers)
@@ -81,5 +82,9 @@ def _write_row(
     history.database.rows(
         "INSERT OR REPLACE INTO listing VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         *(subject.entry.kind(), subject.sequence, consignment, subject.time.timestamp(), *result),
-        *(searchable(officers), searchable([*texts, *officers, subject.checkpoint])),
+        *(_searchable(officers), _searchable([*texts, *officers, subject.checkpoint])),
     )
+
+
+def _searchable(texts: Iterable[str | None]) -> str:
+    return " ".join(dict.fromkeys(folded(text) for text in texts if text))

@@ -1,14 +1,4 @@
-"""The station's log: append-only, hash-chained and signed. It reads as a `History`.
-
-log = Log(records_folder(home), station="Santos 1")
-image = log.images.keep(frame)                      # durable before any entry names it
-with log.writing(Shift("A. Silva", "Gate 4")) as writer:
-    consignment = log.open_consignment()            # no other writer can change this before the block ends
-    specimen = writer.add(Specimen(), consignment and consignment.sequence)
-    capture = writer.add(Captured(image, field_width_mm), specimen.sequence)
-    writer.add(Judgement.of(finding, bank, (capture.sequence,), declaration, setup_trusted=True), specimen.sequence)
-# Here all three are saved. Had `LogError` been raised, none would be.
-"""
+"""Writing the station's log. Store a picture with `log.images.keep` first, then add entries within `log.writing`."""
 
 import shutil
 import socket
@@ -25,7 +15,7 @@ import msgspec
 from edge_app.errors import LogError
 from edge_app.files import UNREADABLE, make_folder
 from edge_app.limits import MEGABYTE
-from edge_app.records.chain import Head, Link, decode_record, encode_record
+from edge_app.records.chain import Head, Link, decode_record
 from edge_app.records.clock import clock_synchronised
 from edge_app.records.database import Database
 from edge_app.records.entries import (
@@ -45,7 +35,7 @@ from edge_app.records.entries import (
 from edge_app.records.history import History
 from edge_app.records.images import ImageFolder
 from edge_app.records.keys import StationKey, signed_by
-from edge_app.records.listing import insert, relist
+from edge_app.records.listing import insert, update_listing
 from edge_app.text import Message
 
 _PARENTS: dict[type[Entry], tuple[type[Entry] | None, ...]] = {
@@ -56,14 +46,12 @@ _PARENTS: dict[type[Entry], tuple[type[Entry] | None, ...]] = {
     Decision: (Specimen,),
     Correction: (Shift, Check, Consignment, Closing, Specimen, Captured, Judgement, Decision),
 }
+LOW_BYTES = 1_000 * MEGABYTE
+"""The free space below which the station warns. Some five hundred captures: time enough to fetch a USB drive."""
 
 
 def records_folder(home: Path) -> Path:
     return home / "records"
-
-
-LOW_BYTES = 1_000 * MEGABYTE
-"""Some five hundred captures: time enough to fetch a USB drive."""
 
 
 class Space(msgspec.Struct, frozen=True):
@@ -81,7 +69,7 @@ class Space(msgspec.Struct, frozen=True):
 
 
 def disk_space(folder: Path) -> Space:
-    """Of the disk that holds, or would hold, the folder."""
+    """Return the space on the disk that holds, or would hold, the folder."""
     usage = shutil.disk_usage(next(path for path in (folder, *folder.absolute().parents) if path.exists()))
     return Space(usage.free, usage.total)
 
@@ -92,7 +80,7 @@ class _Mark(msgspec.Struct):
 
 
 class Log(History):
-    """Any number of threads and processes may write at once."""
+    """A `History` that can be appended to, by any number of threads and processes at once."""
 
     images: ImageFolder
 
@@ -121,15 +109,16 @@ class Log(History):
         """Save several entries, all or none, in the name of the officer on shift. Other writers wait, so be brief."""
         key, synchronised = self.key, clock_synchronised()
         with self.database.transaction():
-            # Had the tail been cut off, going on from the mark leaves a gap that cannot be missed.
+            # If the newest entries were deleted, numbering on from the mark leaves a gap that `verify` reports.
             head = max(self.head(), self.mark(), key=lambda head: head.sequence)
             writer = Writer(self, key, head, shift or Shift(), synchronised)
             yield writer
-            relist(self, writer.added)
+            update_listing(self, writer.added)
         if writer.added:
-            self._leave_mark(writer.head)
+            self._write_mark(writer.head)
 
     def append(self, entry: E, parent: int | None = None, *, shift: Shift | None) -> Record[E]:
+        """Save one entry under `parent` and return its record. Raises `LogError` if it is refused or not saved."""
         with self.writing(shift) as writer:
             return writer.add(entry, parent)
 
@@ -137,15 +126,15 @@ class Log(History):
         return disk_space(self.folder)
 
     def mark(self) -> Head:
-        """How far the log is known to have reached, by a signed note kept beside it."""
+        """Return the newest entry that the log is known to have held, from `head.json`, a signed note beside it."""
         with suppress(OSError, *UNREADABLE):
             mark = msgspec.json.decode((self.folder / "head.json").read_bytes(), type=_Mark)
             if signed_by(self.key.public, mark.signature, mark.head.statement()):
                 return mark.head
         return Head()
 
-    def _leave_mark(self, head: Head) -> None:
-        """The entries are already safe, so this is not flushed and may fail: an older mark only proves less."""
+    def _write_mark(self, head: Head) -> None:
+        """Update `head.json`. The entries are safe, so it is not flushed and may fail: an older mark proves less."""
         mark = msgspec.json.encode(_Mark(head, self.key.sign(head.statement())))
         path = self.folder / "head.json"
         with suppress(OSError), path.open("r+b" if path.exists() else "wb") as file:  # in place, so never empty
@@ -153,14 +142,16 @@ class Log(History):
 
 
 class Writer:
+    """Chains and signs the entries of one `Log.writing` transaction."""
+
     def __init__(self, log: Log, key: StationKey, head: Head, shift: Shift, synchronised: bool | None) -> None:
         self._log, self._key, self._shift, self._synchronised = log, key, shift, synchronised
         self.head = head
         self.added: list[Record[Any]] = []
 
     def add(self, entry: E, parent: int | None = None) -> Record[E]:
-        """`parent` is a sequence number. Raises `LogError` for an entry that is out of place or over a limit."""
-        self._check_place(entry, parent)
+        """Add an entry under the entry numbered `parent`. Raises `LogError` if it is misplaced or over a limit."""
+        self._check_parent(entry, parent)
         shift = entry if isinstance(entry, Shift) else self._shift
         record = Record(
             sequence=self.head.sequence + 1,
@@ -176,7 +167,7 @@ class Writer:
             entry=entry,
         )
         try:
-            body = encode_record(record)
+            body = msgspec.json.encode(record)
             decode_record(body)  # what could not be read back must never get in
         except UNREADABLE as error:
             raise LogError(f"the {entry.kind()} cannot be recorded: {error}") from error
@@ -187,12 +178,13 @@ class Writer:
         self.added.append(record)
         return record
 
-    def _check_place(self, entry: Entry, parent: int | None) -> None:
-        above = None if parent is None else type(self._log.record(parent).entry)
-        if above not in _PARENTS.get(type(entry), (None,)):
-            raise LogError(f"a {entry.kind()} cannot belong to {f'a {above.kind()}' if above else 'nothing'}")
+    def _check_parent(self, entry: Entry, parent: int | None) -> None:
+        parent_kind = None if parent is None else type(self._log.record(parent).entry)
+        if parent_kind not in _PARENTS.get(type(entry), (None,)):
+            owner = f"a {parent_kind.kind()}" if parent_kind else "nothing"
+            raise LogError(f"a {entry.kind()} cannot belong to {owner}")
         match entry:
-            case Correction(replacement=Entry() as replacement) if type(replacement) is not above:
+            case Correction(replacement=Entry() as replacement) if type(replacement) is not parent_kind:
                 raise LogError(f"entry {parent} is not a {replacement.kind()}, so one cannot replace it")
             case Captured(image=image) if not self._log.images.has(image):
                 raise LogError(f"image {image} has not been kept")

@@ -1,4 +1,4 @@
-"""From what a user names (a path, key files, a bank file) to the records, keys and banks themselves."""
+"""Opening the records, keys and banks that a command's arguments name."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -20,23 +20,24 @@ from edge_app.records.verify import Verification, verify_log, vouched_keys
 
 
 def open_log(home: Path) -> Log:
-    """This station's, under the name in its settings."""
+    """Open this station's log, which writes under the station's name in the settings."""
     return Log(records_folder(home), station=load_settings(home).station.name)
 
 
 def open_history(home: Path, copy: Path | None, key_files: Sequence[Path] | None) -> History:
-    return Copy(copy).open(_trusted(home, key_files)) if copy else open_log(home)
+    """Open a bundle or backup, which must verify against `key_files`, or with no `copy` this station's log."""
+    return Copy(copy).open(_trusted_keys(home, key_files)) if copy else open_log(home)
 
 
 def verify_records(
     home: Path, copy: Path | None, key_files: Sequence[Path] | None, heads: Sequence[str]
 ) -> Verification:
-    """The station's own log is also held against its backup, if that is within reach."""
+    """Verify a copy, or this station's log against `heads` and its backup. Raises `UsageError` for a wrong call."""
     if copy:
         if heads:
             raise UsageError("--head applies to the station's own log, not to a copy")
-        return Copy(copy).verify(_trusted(home, key_files))
-    witnesses, notes = [_head(text) for text in heads], []
+        return Copy(copy).verify(_trusted_keys(home, key_files))
+    witnesses, notes = [_parse_head(text) for text in heads], []
     with open_log(home) as log:
         if drive := load_settings(home).backup.folder:
             notes = [f"No backup could be read in {drive}."]
@@ -50,7 +51,7 @@ def verify_records(
 
 
 def bank_finder(home: Path, history: History, bank_file: Path | None = None) -> Callable[[str], Bank]:
-    """Looks for a hash in the file given, then in the backup that the history came from, then at this station."""
+    """Return a look-up of banks by hash: in `bank_file`, the history's backup, then here. It raises `BankError`."""
     given = open_bank(bank_file) if bank_file else None
 
     def find(bank_hash: str) -> Bank:
@@ -68,7 +69,7 @@ def bank_finder(home: Path, history: History, bank_file: Path | None = None) -> 
     return find
 
 
-def _trusted(home: Path, key_files: Sequence[Path] | None) -> set[str]:
+def _trusted_keys(home: Path, key_files: Sequence[Path] | None) -> set[str]:
     if key_files:
         return read_public_keys(key_files)
     if not records_folder(home).is_dir():
@@ -77,7 +78,7 @@ def _trusted(home: Path, key_files: Sequence[Path] | None) -> set[str]:
         return vouched_keys(log, {log.key.public})
 
 
-def _head(text: str) -> Head:
+def _parse_head(text: str) -> Head:
     if parts := re.fullmatch("([0-9]{1,18}):([0-9a-f]{64})", "".join(text.lower().split())):
         return Head(int(parts[1]), parts[2])
     raise UsageError(f"--head takes an entry's number, a colon and its 64-digit hash, not {text}")

@@ -23,7 +23,7 @@ def make_query(
     claim: str | None,
     advice: str | None,
 ) -> Query:
-    """From filters as they are typed. Days are UTC's, and both are included."""
+    """Build a query from typed filters. Days are UTC and inclusive. Raises `UsageError` if they are reversed."""
     if first_day and last_day and first_day > last_day:
         raise UsageError("--since is later than --until")
     return Query(
@@ -39,7 +39,10 @@ def make_query(
 
 
 def find_consignment(history: History, wanted: str | None) -> Record[Consignment]:
-    """By reference or container, else by entry number (`entry:12` is always that). With no name, the newest."""
+    """Find a consignment by reference or container, else by number (`entry:12` always is); None means the newest.
+
+    Raises `LogError` if none matches and `UsageError` if several do.
+    """
     if wanted is None:
         if newest := history.consignments(limit=1):
             return newest[0]
@@ -60,7 +63,7 @@ def find_consignment(history: History, wanted: str | None) -> Record[Consignment
 
 
 def select_entries(history: History, query: Query) -> list[Span]:
-    """The matching specimens with all that bears on them: their consignments, shifts, checks and corrections."""
+    """Return the spans that hold the matching specimens and their consignments, shifts, checks and corrections."""
     if query == Query():
         return [(1, last)] if (last := history.head().sequence) else []
     chosen: set[int] = set()
@@ -74,13 +77,13 @@ def select_entries(history: History, query: Query) -> list[Span]:
             if isinstance(record.entry, Judgement):
                 in_force = (history.last(Shift, record.sequence), history.last(Check, record.sequence))
                 contexts |= {context.sequence: context for context in in_force if context}
-    heads = [*contexts, *filter(None, consignments)]
+    supporting = [*contexts, *filter(None, consignments)]
     for consignment in filter(None, consignments):
-        heads += [closing.sequence for closing in history.children(consignment, Closing)]
+        supporting += [closing.sequence for closing in history.children(consignment, Closing)]
     for context in contexts.values():
-        heads += context.entry.captures if isinstance(context.entry, Check) else ()
-    for head in heads:
-        chosen.update([head, *(correction.sequence for correction in history.children(head, Correction))])
+        supporting += context.entry.captures if isinstance(context.entry, Check) else ()
+    for sequence in supporting:
+        chosen.update([sequence, *(correction.sequence for correction in history.children(sequence, Correction))])
     return spans_of(chosen)
 
 

@@ -21,24 +21,24 @@ class Verification:
     """Captures whose image is elsewhere, and so was not checked."""
     head: Head = field(default_factory=Head)
     keys: set[str] = field(default_factory=set)
-    """Those that signed entries."""
+    """The public keys that signed entries."""
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
-    """In the log's order."""
+    """A sentence for each fault, in the log's order."""
 
 
 class Verifier:
-    """Feed it stretches of entries in order. It goes on past a fault, so that one lost image hides nothing else."""
+    """Checks runs of entries, fed to it in order. It goes on past a fault, so one lost image hides nothing else."""
 
     def __init__(self, trusted: Collection[str]) -> None:
         self.verification = Verification()
         self._trusted = set(trusted)
-        self._last_sound: Head | None = None
+        self._last_valid: Head | None = None
 
     def check(
         self, links: Iterable[Link], spans: Iterable[Span], images: Images | None, archived: Callable[[int, str], bool]
     ) -> None:
-        """`spans` are the sequence numbers that should be there, rising."""
+        """Check `links` against the rising `spans` that they should fill, and their pictures if given `images`."""
         faults, pending = self.verification.faults, iter(links)
         link = next(pending, None)
         for expected, last in spans:
@@ -58,33 +58,31 @@ class Verifier:
             faults.append(f"entry {link.sequence} is out of order or does not belong")
 
     def _check_link(self, link: Link) -> Record[Any] | None:
-        verification, head, before = self.verification, link.head, self._last_sound
+        """Check one entry's signature, key and link to the entry before. Returns its record if that is genuine."""
+        verification, head, before = self.verification, link.head, self._last_valid
+        faults = verification.faults
         verification.entries += 1
-        verification.head, self._last_sound = head, None
-        record = _authentic(link, head)
+        verification.head, self._last_valid = head, None
+        record = _signed_record(link, head)
         if record and record.sequence != link.sequence:
-            verification.faults.append(
-                f"entry {link.sequence} is out of order: it was written as entry {record.sequence}"
-            )
+            faults.append(f"entry {link.sequence} is out of order: it was written as entry {record.sequence}")
             return None
         if record is None or (record.entry.kind(), record.parent) != (link.kind, link.parent):
-            verification.faults.append(f"entry {link.sequence} has been altered")
+            faults.append(f"entry {link.sequence} has been altered")
             return None
         verification.keys.add(record.key)
         if record.key not in self._trusted:
-            self._trusted.add(record.key)  # said once
-            verification.faults.append(
+            self._trusted.add(record.key)  # so that the key is reported only once
+            faults.append(
                 f"entry {link.sequence} is signed by the key {fingerprint(record.key)}, which is not trusted there"
             )
         elif before and before.sequence == link.sequence - 1 and before.hash != record.previous:
-            verification.faults.append(
-                f"entry {before.sequence} is not the one that entry {link.sequence} was written after"
-            )
-        self._last_sound = head
-        self._note(record)
+            faults.append(f"entry {before.sequence} is not the one that entry {link.sequence} was written after")
+        self._last_valid = head
+        self._note_transfer(record)
         return record
 
-    def _note(self, record: Record[Any]) -> None:
+    def _note_transfer(self, record: Record[Any]) -> None:
         when = f"Entry {record.sequence}, {record.time:%Y-%m-%d}"
         match record.entry:
             case Archival(through=through, destination=destination):
@@ -109,8 +107,8 @@ class Verifier:
 
 
 def verify_log(log: Log, *, keys: Collection[str] = (), witnesses: Iterable[Head] = ()) -> Verification:
-    """`witnesses` are places that the log is known to have passed, from backups, bundles and printed reports."""
-    known = [log.mark(), *witnesses]  # before the head, which another writer may move on
+    """Check every entry and image, and that the log still holds each of the `witnesses` from backups and reports."""
+    known = [log.mark(), *witnesses]  # read before the head, which another writer may advance
     last = log.head().sequence
     verifier = Verifier(vouched_keys(log, {log.key.public, *keys}))
     verifier.check(log.links_in([(-NEWEST, last)]), [(1, last)], log.images, log.archived())
@@ -124,10 +122,10 @@ def verify_log(log: Log, *, keys: Collection[str] = (), witnesses: Iterable[Head
 
 
 def vouched_keys(history: History, trusted: Collection[str]) -> set[str]:
-    """The trusted keys, and those that one of them answered for when it restored a backup."""
+    """Return the trusted keys, and those that one of them vouched for when it restored a backup."""
     keys = set(trusted)
     for link in reversed(history.links_of_kind(Restoration)):
-        record = _authentic(link, link.head)
+        record = _signed_record(link, link.head)
         if record and record.key in keys and isinstance(record.entry, Restoration):
             keys.update(record.entry.earlier_keys)
     return keys
@@ -137,8 +135,8 @@ def missing(first: int, last: int) -> str:
     return f"entry {first} is missing" if first == last else f"entries {first} to {last} are missing"
 
 
-def _authentic(link: Link, head: Head) -> Record[Any] | None:
-    """The record, if the key that it names did sign it."""
+def _signed_record(link: Link, head: Head) -> Record[Any] | None:
+    """Return the link's record if the key that it names did sign it, else None."""
     record = link.record_if_readable()
     if record and signed_by(record.key, link.signature, Head(record.sequence, head.hash).statement()):
         return record
