@@ -1,13 +1,4 @@
-"""Which bank a station uses, and changing it.
-
-    chosen = bank_to_use(home, path)      # .bank, .unsigned, .installation
-    banks = InstalledBanks(home)
-    banks.keep(chosen.bank)               # before a record cites it
-    banks.get(record_bank_hash)           # to replay the record
-    banks.stamp()                         # differs from last time: `banks.active()` may be another bank
-
-Every change stores all it needs first and replaces one file last, so a kill or a full disk leaves the old bank in use.
-"""
+"""Which bank a station uses, and changing it."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -47,11 +38,13 @@ class BankInUse:
 
 
 def bank_to_use(home: Path, path: Path | None = None) -> BankInUse:
-    """The bank file if one is given, else the installed bank. Writes nothing. Raises `Refusal` with neither."""
+    """Open the bank file if one is given, else the installed bank. Writes nothing. Raises `Refusal` with neither."""
     return BankInUse(open_bank(path), None) if path else InstalledBanks(home).require()
 
 
 class InstalledBanks(BankStore):
+    """A station's store of banks, with the state that says which is in use. Failures are `BankError`s."""
+
     @property
     def _state_file(self) -> Path:
         return self.folder / "state.json"
@@ -71,7 +64,7 @@ class InstalledBanks(BankStore):
         raise Refusal(NO_BANK)
 
     def stamp(self) -> tuple[int, ...]:
-        """One `stat`; changes whenever the active bank does. Take it before calling `active`."""
+        """Return a token, for the cost of one `stat`, that changes with the active bank. Take it before `active`."""
         try:
             status = self._state_file.stat()
         except OSError:
@@ -79,8 +72,8 @@ class InstalledBanks(BankStore):
         return status.st_ino, status.st_mtime_ns, status.st_size
 
     def install(self, bank: Bank, release: Release | None = None, withdrawn: tuple[str, ...] = ()) -> State:
-        """Verify, self-test, store and swap. A bank with no release is unsigned."""
-        _prove(bank)
+        """Verify, self-test, store and switch to a bank, and return the new state. With no release it is unsigned."""
+        _verify_and_self_test(bank)
         with self.writing():
             state = self.state()
             if not release:
@@ -101,12 +94,12 @@ class InstalledBanks(BankStore):
         """Return to the bank before this one, or the one whose hash starts with `to`, until a newer release appears."""
         with self.writing():
             state = self.state()
-            target = _installed(state, self.complete(to)) if to else _previous(state)
-            _prove(self.get(target.bank))
+            target = _find_installation(state, self.complete(to)) if to else _previous_installation(state)
+            _verify_and_self_test(self.get(target.bank))
             return self.rebuild(replace(state, current=target))
 
     def rebuild(self, state: State) -> State:
-        """Within `writing`: put the state's enrolments into its current bank afresh, and swap to the result."""
+        """Add the state's enrolments afresh to its current bank, and switch to that. Call it within `writing`."""
         if state.current is None:
             raise Refusal(NO_BANK)
         bank = self.get(state.current.bank)
@@ -118,14 +111,14 @@ class InstalledBanks(BankStore):
         return self.swap(state, bank)
 
     def swap(self, state: State, bank: Bank) -> State:
-        """Within `writing`: store the bank and make it the one in use."""
+        """Store the bank and make it the one in use. Call it within `writing`."""
         self._store(bank)
         state = replace(state, active=bank.hash)
         write_durably(self._state_file, msgspec.json.format(msgspec.json.encode(state)))
         return state
 
 
-def _prove(bank: Bank) -> None:
+def _verify_and_self_test(bank: Bank) -> None:
     from edge_app.recognition.selftest import self_test  # loads the recogniser's libraries
 
     for part in bank.manifest.parts():
@@ -133,7 +126,7 @@ def _prove(bank: Bank) -> None:
     self_test(bank)
 
 
-def _previous(state: State) -> Installation:
+def _previous_installation(state: State) -> Installation:
     earlier = state.history[: state.history.index(state.current)] if state.current else ()
     for installation in reversed(earlier):
         if installation.bank not in state.withdrawn:
@@ -146,7 +139,7 @@ def _refuse_withdrawn(state: State, bank_hash: str) -> None:
         raise BankError(f"the laboratory has withdrawn the bank {bank_hash[:12]}")
 
 
-def _installed(state: State, bank_hash: str) -> Installation:
+def _find_installation(state: State, bank_hash: str) -> Installation:
     _refuse_withdrawn(state, bank_hash)
     for installation in state.history:
         if installation.bank == bank_hash:

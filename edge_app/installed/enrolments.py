@@ -1,13 +1,12 @@
-"""References enrolled at this station. They lie on top of the installed bank, and follow it through updates.
+"""References enrolled at this station. They are added to the installed bank, and again to each update of it.
 
-Their full images are kept, so that their features can be computed again for a bank with another model.
+Their full images are kept, so that their features can be extracted again for a bank with another model.
 """
 
 import hashlib
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -18,24 +17,22 @@ from edge_app.enrolment.local import enlarge, with_dataset
 from edge_app.enrolment.revision import LeaveOut
 from edge_app.errors import BankError, EndgrainError, UsageError
 from edge_app.files import write_durably
+from edge_app.installed.banks import InstalledBanks
 from edge_app.installed.state import Enrolment, KeptImage
 from edge_app.text import printable
 
-if TYPE_CHECKING:
-    from edge_app.installed.banks import InstalledBanks
-
-_CACHE = "described"
+_FEATURE_CACHE = "described"
 
 
-def enrol(banks: "InstalledBanks", dataset: Dataset, by: str, leave_out: LeaveOut, *, new_names: bool) -> Enrolment:
+def enrol(banks: InstalledBanks, dataset: Dataset, by: str, leave_out: LeaveOut, *, new_names: bool) -> Enrolment:
     """Add a data set to the bank in use and keep copies of its images. Raises as `with_dataset` does."""
     by = printable(by).strip()
     if not 0 < len(by) <= limits.TEXT_CHARACTERS:
         raise UsageError(f"say who is enrolling these images, in up to {limits.TEXT_CHARACTERS} characters")
     with banks.writing():
         state, bank = banks.state(), banks.require().bank
-        bank, added = with_dataset(bank, dataset, banks.folder / _CACHE, leave_out, new_names=new_names)
-        new = {_kept_as(reference): reference.path for reference in added}
+        bank, added = with_dataset(bank, dataset, banks.folder / _FEATURE_CACHE, leave_out, new_names=new_names)
+        new = {_kept_image(reference): reference.path for reference in added}
         for image, path in new.items():
             write_durably(banks.folder / image.file, path.read_bytes())
         enrolment = Enrolment(
@@ -50,7 +47,7 @@ def enrol(banks: "InstalledBanks", dataset: Dataset, by: str, leave_out: LeaveOu
     return enrolment
 
 
-def undo(banks: "InstalledBanks", number: int) -> Enrolment:
+def undo(banks: InstalledBanks, number: int) -> Enrolment:
     """Take an enrolment out of the bank, or raise `BankError`. Its images stay, since findings may rest on them."""
     with banks.writing():
         state = banks.state()
@@ -64,7 +61,7 @@ def undo(banks: "InstalledBanks", number: int) -> Enrolment:
 
 
 def with_enrolments(bank: Bank, enrolments: Sequence[Enrolment], folder: Path) -> tuple[Bank, tuple[Enrolment, ...]]:
-    """Return the bank with the enrolments kept in `folder`, and those enrolments.
+    """Add the enrolments whose images are in `folder` to a bank. Returns the new bank and the updated enrolments.
 
     One that the bank cannot take is left out and marked with the cause: it must not hold back an update or withdrawal.
     """
@@ -73,17 +70,17 @@ def with_enrolments(bank: Bank, enrolments: Sequence[Enrolment], folder: Path) -
         problem = None
         if not enrolment.undone:
             references = [Reference(folder / image.file, image.label, image.specimen) for image in enrolment.images]
-            taken = Description(simulated=enrolment.simulated, field_width_mm=enrolment.field_width_mm)
+            description = Description(simulated=enrolment.simulated, field_width_mm=enrolment.field_width_mm)
             try:
-                bank, _ = enlarge(bank, references, taken, folder / _CACHE, None)
+                bank, _ = enlarge(bank, references, description, folder / _FEATURE_CACHE, None)
             except EndgrainError as error:
                 problem = str(error)
         marked.append(replace(enrolment, problem=problem))
     return bank, tuple(marked)
 
 
-def _kept_as(reference: Reference) -> KeptImage:
-    """The file's own name stays, because a bank notes it beside the reference."""
+def _kept_image(reference: Reference) -> KeptImage:
+    """Name the station's copy of a reference image. It keeps its file name, which a bank records."""
     digest = hashlib.sha256(reference.path.read_bytes()).hexdigest()
     name = reference.path.name.encode(errors="replace").decode()
     return KeptImage(f"images/{digest}/{name}", reference.label, reference.specimen)

@@ -10,7 +10,6 @@ from edge_app.errors import SyncError, UsageError
 from edge_app.files import UNREADABLE, decode_versioned
 
 CHANNEL_FORMAT = 1
-DEFAULT_CHANNEL = "stable"
 
 
 class Release(msgspec.Struct, frozen=True, kw_only=True):
@@ -55,6 +54,7 @@ def decode_channel(content: bytes) -> Channel:
 
 
 def channel_target(name: str) -> str:
+    """Return the path of a channel's list of releases in a repository. Raises `UsageError` for a bad name."""
     if not re.fullmatch("[a-z0-9][a-z0-9_-]{0,39}", name):
         raise UsageError(f"a channel's name is up to 40 lower-case letters, digits, - and _, such as stable: {name!r}")
     return f"channels/{name}.json"

@@ -1,4 +1,4 @@
-"""The one file that says which bank a station uses. Replacing it is the swap."""
+"""The contents of `state.json`, which says which bank a station uses. Replacing that file switches banks."""
 
 from datetime import datetime
 from pathlib import Path

@@ -12,7 +12,7 @@ from edge_app.files import make_folder, write_durably
 
 
 class BankStore:
-    """Safe to share between threads and processes. Reading takes no lock and creates nothing."""
+    """Banks by hash, safe to share between threads and processes. Reading takes no lock and creates nothing."""
 
     def __init__(self, home: Path) -> None:
         self.folder = home / "banks"
@@ -20,7 +20,7 @@ class BankStore:
         self._manifests = self.folder / "manifests"
 
     def get(self, bank_hash: str) -> Bank:
-        """The bank that a record cites. Raises `BankError` if this station does not have it."""
+        """Return the bank with this hash. Raises `BankError` if this station does not have it."""
         path = self._manifests / bank_hash
         if not re.fullmatch("[0-9a-f]{64}", bank_hash) or not path.is_file():
             raise BankError(f"this station does not have the bank {bank_hash[:12]}")
@@ -39,34 +39,34 @@ class BankStore:
         return sorted(path.name for path in self._manifests.glob("[!.]*"))
 
     def complete(self, prefix: str) -> str:
-        """The one stored hash that starts like this."""
+        """Return the one stored hash that starts with `prefix`. Raises `BankError` for none or several."""
         matches = [bank_hash for bank_hash in self.hashes() if bank_hash.startswith(prefix.lower())]
         if len(matches) != 1:
             raise BankError(f"{len(matches)} of this station's banks start with {prefix}: see `endgrain bank list`")
         return matches[0]
 
-    def sound_part(self, part: Part) -> bytes | None:
+    def intact_part(self, part: Part) -> bytes | None:
         """A part's content, if it is here and undamaged."""
         return read_if_sound(self._parts / part.sha256, part)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """One writer at a time. The lock is the operating system's, so a killed writer leaves none behind."""
+        """Lock out other writers. The lock is the operating system's, so a killed writer leaves none behind."""
         from filelock import FileLock  # slow to import, and identification seldom writes
 
         try:
             make_folder(self.folder)
             with FileLock(self.folder / "lock"):
-                for left_by_a_kill in self.folder.rglob(".*.partial"):
-                    left_by_a_kill.unlink()
+                for abandoned in self.folder.rglob(".*.partial"):
+                    abandoned.unlink()
                 yield
         except OSError as error:
             raise BankError(f"cannot write to {self.folder}: {error.strerror}") from error
 
     def _store(self, bank: Bank) -> None:
-        """Adds what is missing and mends what is damaged. The manifest goes last: it marks the bank as whole."""
+        """Write a bank's missing or damaged parts, and last its manifest, which marks the bank as complete."""
         for part in bank.manifest.parts():
-            if self.sound_part(part) is None:
+            if self.intact_part(part) is None:
                 write_durably(self._parts / part.sha256, bank.read(part))
         write_durably(self._manifests / bank.hash, bank.manifest_bytes)
 
@@ -80,6 +80,7 @@ class BankStore:
 
 
 def read_if_sound(path: Path, part: Part) -> bytes | None:
+    """Return a file's content if it has the part's size and hash, else None."""
     with suppress(OSError):
         if path.stat().st_size == part.size and Part.of(content := path.read_bytes()) == part:
             return content

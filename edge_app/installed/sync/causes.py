@@ -1,4 +1,4 @@
-"""From whatever stopped a sync to its true cause, in a sentence."""
+"""Diagnosing a failed sync: from the exception to its cause, and a sentence for the user."""
 
 import ssl
 from collections.abc import Iterator
@@ -13,15 +13,15 @@ from edge_app.installed.sync.status import Cause, SyncFailure
 from edge_app.text import Message
 
 CLOCK_SLACK = timedelta(days=1)
-"""More than any mistake of time zone."""
+"""How far off a clock must be to count as wrong: more than any mistake of time zone."""
 _CERTIFICATE_NOT_YET_VALID, _CERTIFICATE_EXPIRED = 9, 10  # OpenSSL's codes
 
 FAILURES = (EndgrainError, OSError, tuf.RepositoryError, tuf.DownloadError)
 
 
-def explain(error: Exception, clock_ahead: timedelta | None) -> SyncFailure:
-    """`clock_ahead` is how far this machine's clock leads another, where there is any evidence of that."""
-    chain = list(_chain(error))
+def explain(error: Exception, clock_ahead: timedelta | None) -> tuple[Cause, Message]:
+    """Diagnose an error. `clock_ahead` is how far this machine's clock leads the server's, if that is known."""
+    chain = list(_error_chain(error))
     detail = {"detail": getattr(chain[-1], "strerror", None) or str(chain[-1])}
     today = {"today": f"{datetime.now(UTC):%Y-%m-%d}"}
     certificate = next((link for link in chain if isinstance(link, ssl.SSLCertVerificationError)), None)
@@ -29,71 +29,52 @@ def explain(error: Exception, clock_ahead: timedelta | None) -> SyncFailure:
     expired = isinstance(error, tuf.ExpiredMetadataError) or code == _CERTIFICATE_EXPIRED
 
     if code == _CERTIFICATE_NOT_YET_VALID or (expired and clock_ahead and clock_ahead > CLOCK_SLACK):
-        return SyncFailure(Cause.WRONG_CLOCK, wrong_clock())
+        return Cause.WRONG_CLOCK, wrong_clock()
     if expired and certificate:
-        return SyncFailure(
-            Cause.EXPIRED,
-            Message("The server's certificate has expired, unless this station's date, {today}, is wrong.", today),
+        return Cause.EXPIRED, Message(
+            "The server's certificate has expired, unless this station's date, {today}, is wrong.", today
         )
     if expired:
-        return SyncFailure(
-            Cause.EXPIRED,
-            Message(
-                "The laboratory's signatures have expired and it must refresh them, "
-                "unless this station's date, {today}, is wrong.",
-                today,
-            ),
+        return Cause.EXPIRED, Message(
+            "The laboratory's signatures have expired and it must refresh them, "
+            "unless this station's date, {today}, is wrong.",
+            today,
         )
     if certificate:
-        return SyncFailure(
-            Cause.UNTRUSTED,
-            Message(
-                "The server's certificate is not trusted ({detail}). For a private authority, set sync.ca_file.",
-                {"detail": certificate.verify_message},
-            ),
+        return Cause.UNTRUSTED, Message(
+            "The server's certificate is not trusted ({detail}). For a private authority, set sync.ca_file.",
+            {"detail": certificate.verify_message},
         )
     match error:
         case SyncFailure():
-            return error
+            return error.cause, error.message
         case tuf.SlowRetrievalError():
-            return SyncFailure(
-                Cause.NO_NETWORK, Message("The download stalled. The next sync will carry on from there.")
-            )
+            return Cause.NO_NETWORK, Message("The download stalled. The next sync will carry on from there.")
         case tuf.DownloadError() if any(isinstance(link, IncompleteRead) for link in chain):
-            return SyncFailure(
-                Cause.NO_NETWORK, Message("The download broke off. The next sync will carry on from there.")
-            )
+            return Cause.NO_NETWORK, Message("The download broke off. The next sync will carry on from there.")
         case tuf.DownloadLengthMismatchError():
-            return SyncFailure(Cause.UNTRUSTED, Message("The source sent more data than it should, and was refused."))
+            return Cause.UNTRUSTED, Message("The source sent more data than it should, and was refused.")
         case tuf.DownloadHTTPError(status_code=403 | 404):
-            return SyncFailure(
-                Cause.SETTINGS, Message("The source is not a whole repository of banks: {detail}.", detail)
-            )
+            return Cause.SETTINGS, Message("The source is not a whole repository of banks: {detail}.", detail)
         case tuf.DownloadError():
-            return SyncFailure(Cause.NO_NETWORK, Message("The source cannot be reached: {detail}.", detail))
+            return Cause.NO_NETWORK, Message("The source cannot be reached: {detail}.", detail)
         case tuf.UnsignedMetadataError():
-            return SyncFailure(
-                Cause.UNTRUSTED, Message("The source is not signed by the laboratory that this station trusts.")
-            )
+            return Cause.UNTRUSTED, Message("The source is not signed by the laboratory that this station trusts.")
         case tuf.BadVersionNumberError():
-            return SyncFailure(
-                Cause.UNTRUSTED,
-                Message("The source is older than what this station has already seen, and was refused."),
+            return Cause.UNTRUSTED, Message(
+                "The source is older than what this station has already seen, and was refused."
             )
         case DeserializationError():
-            return SyncFailure(
-                Cause.NO_NETWORK,
-                Message("The source sent something other than signed metadata. Does this network have a sign-in page?"),
+            return Cause.NO_NETWORK, Message(
+                "The source sent something other than signed metadata. Does this network have a sign-in page?"
             )
         case tuf.RepositoryError():
-            return SyncFailure(
-                Cause.UNTRUSTED, Message("A file from the source was altered or cut short, and was refused.")
-            )
+            return Cause.UNTRUSTED, Message("A file from the source was altered or cut short, and was refused.")
         case _ if isinstance(chain[-1], OSError) and isinstance(error, OSError | BankError):
-            return SyncFailure(Cause.DISK, Message("This station's disk cannot be written: {detail}.", detail))
+            return Cause.DISK, Message("This station's disk cannot be written: {detail}.", detail)
         case BankError():
-            return SyncFailure(Cause.BAD_BANK, Message("The new bank was refused: {detail}.", {"detail": str(error)}))
-    return SyncFailure(Cause.SETTINGS, Message("This station cannot sync: {detail}.", {"detail": str(error)}))
+            return Cause.BAD_BANK, Message("The new bank was refused: {detail}.", {"detail": str(error)})
+    return Cause.SETTINGS, Message("This station cannot sync: {detail}.", {"detail": str(error)})
 
 
 def wrong_clock() -> Message:
@@ -103,8 +84,8 @@ def wrong_clock() -> Message:
     )
 
 
-def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    """An error and its causes. urllib3 hands some on only as an argument."""
+def _error_chain(error: BaseException | None) -> Iterator[BaseException]:
+    """Yield an error and its causes, including those that urllib3 passes on only as an argument."""
     while error is not None:
         yield error
         error = error.__cause__ or next((part for part in error.args if isinstance(part, BaseException)), None)

@@ -33,8 +33,7 @@ class Source(FetcherInterface):
     """Fetches paths relative to a repository."""
 
     clock_ahead: timedelta | None = None
-    """This machine's clock less the server's. Unsigned, so it only ever explains a failure."""
-    received = 0
+    """How far this machine's clock leads the server's. That is unsigned, so it only ever explains a failure."""
 
     def close(self) -> None:
         pass
@@ -59,7 +58,6 @@ class FolderSource(Source):
                 raise DownloadHTTPError(f"{url} is missing", 404)
             with path.open("rb") as file:
                 while chunk := file.read(CHUNK_BYTES):
-                    self.received += len(chunk)
                     yield chunk
         except OSError as error:
             raise DownloadError(error.strerror) from error
@@ -79,20 +77,19 @@ class WebSource(Source):
     def _fetch(self, url: str) -> Iterator[bytes]:
         try:
             response = self._request(url)
-            while chunk := _patiently(partial(response.read, CHUNK_BYTES, decode_content=False)):
-                self.received += len(chunk)
+            while chunk := _with_deadline(partial(response.read, CHUNK_BYTES, decode_content=False)):
                 yield chunk
             response.release_conn()
         except (urllib3.exceptions.HTTPError, OSError, ValueError) as error:
             raise DownloadError(str(error)) from error
 
     def _request(self, path: str) -> urllib3.BaseHTTPResponse:
-        """Redirects are followed here because urllib3 would read each one's body, however long."""
+        """Send a GET, following redirects here because urllib3 would read each one's body, however long."""
         url = self._address + path
         for _ in range(MOST_REDIRECTS + 1):
-            headers = urllib3.make_headers(basic_auth=_login(url), user_agent="endgrain")
+            headers = urllib3.make_headers(basic_auth=_credentials(url), user_agent="endgrain")
             get = partial(self._pool(url).request, "GET", url, headers=headers)
-            response = _patiently(partial(get, preload_content=False, redirect=False))
+            response = _with_deadline(partial(get, preload_content=False, redirect=False))
             with suppress(ValueError, TypeError):
                 self.clock_ahead = datetime.now(UTC) - parsedate_to_datetime(response.headers.get("Date", ""))
             if response.status == 200:
@@ -109,7 +106,7 @@ class WebSource(Source):
         if not proxy and not urllib.request.proxy_bypass(address.netloc.rpartition("@")[2]):
             environment = urllib.request.getproxies()
             proxy = environment.get(address.scheme) or environment.get("all")
-        if (address.scheme, proxy) not in self._pools:
+        if (key := (address.scheme, proxy)) not in self._pools:
             options: dict[str, Any] = {
                 "timeout": 2 * PATIENCE_SECONDS,
                 # One retry, for a kept-alive connection that the server has closed meanwhile.
@@ -117,8 +114,8 @@ class WebSource(Source):
             }
             if address.scheme == "https":
                 options["ssl_context"] = self._tls()
-            self._pools[address.scheme, proxy] = _through(proxy, options) if proxy else urllib3.PoolManager(**options)
-        return self._pools[address.scheme, proxy]
+            self._pools[key] = _proxy_pool(proxy, options) if proxy else urllib3.PoolManager(**options)
+        return self._pools[key]
 
     def _tls(self) -> ssl.SSLContext:
         context = ssl.create_default_context()
@@ -133,17 +130,18 @@ class WebSource(Source):
         return context
 
 
-def _through(proxy: str, options: dict[str, Any]) -> urllib3.ProxyManager:
+def _proxy_pool(proxy: str, options: dict[str, Any]) -> urllib3.ProxyManager:
     url = proxy if "://" in proxy else f"http://{proxy}"
     try:
-        return urllib3.ProxyManager(url, proxy_headers=urllib3.make_headers(proxy_basic_auth=_login(url)), **options)
+        headers = urllib3.make_headers(proxy_basic_auth=_credentials(url))
+        return urllib3.ProxyManager(url, proxy_headers=headers, **options)
     except ValueError:  # urllib3's message would quote the password
         raise UsageError(
             "the proxy's address must look like http://HOST:PORT or http://USER:PASSWORD@HOST:PORT"
         ) from None
 
 
-def _login(url: str) -> str | None:
+def _credentials(url: str) -> str | None:
     try:
         login = urllib3.util.parse_url(url).auth
     except ValueError:
@@ -151,8 +149,8 @@ def _login(url: str) -> str | None:
     return login and unquote(login)
 
 
-def _patiently(call: Callable[[], Result]) -> Result:
-    """A socket's timeout restarts with every byte, so a server that drips them is waited for on another thread."""
+def _with_deadline(call: Callable[[], Result]) -> Result:
+    """Run a call on a thread and wait `PATIENCE_SECONDS`. A socket's own timeout restarts with every byte."""
     outcome: Future[Result] = Future()
 
     def run() -> None:

@@ -1,4 +1,4 @@
-"""Where to sync from, as a user types it."""
+"""Checking the sync options that a user types."""
 
 import os
 from pathlib import Path
@@ -11,7 +11,7 @@ from edge_app.installed.releases import channel_target
 def sync_options(
     source: str | None, channel: str | None = None, ca_file: Path | None = None, proxy: str | None = None
 ) -> dict[str, Any]:
-    """Return those given, as keys of `[sync]` with absolute paths. Raises `UsageError` for one that cannot work."""
+    """Return the options given as `[sync]` settings, with absolute paths. Raises `UsageError` for a bad one."""
     if source and not is_url(source):
         source = str(typed_path(source))
     if channel:
@@ -21,7 +21,7 @@ def sync_options(
 
 
 def is_url(source: str) -> bool:
-    """False for a folder. Raises `UsageError` for an address of another kind."""
+    """Whether a source is an HTTP address rather than a folder. Raises `UsageError` for any other scheme."""
     if "://" in source and not source.lower().startswith(("http://", "https://")):
         raise UsageError("the source must be a folder, or an address that starts with http:// or https://")
     return "://" in source

@@ -45,7 +45,7 @@ def sync_folder_of(home: Path) -> Path:
 
 
 def read_status(home: Path) -> SyncStatus:
-    """Never fails: with no readable status, the station has not tried yet."""
+    """Return how the last sync went. Never raises: with no readable status, the station has not tried yet."""
     try:
         return msgspec.json.decode((sync_folder_of(home) / "status.json").read_bytes(), type=SyncStatus)
     except (OSError, msgspec.DecodeError, UnicodeDecodeError):

@@ -14,7 +14,7 @@ from edge_app.text import Message
 
 
 def read_root(path: Path) -> Metadata[Root]:
-    """Raises `SyncError` unless the file is a root that its own keys have signed."""
+    """Read a TUF root file. Raises `SyncError` unless it is one, signed by its own keys."""
     try:
         with path.open("rb") as file:
             root = Metadata[Root].from_bytes(file.read(limits.SETTINGS_BYTES).removeprefix(b"\xef\xbb\xbf"))
@@ -29,7 +29,7 @@ def read_root(path: Path) -> Metadata[Root]:
 
 
 def fingerprint(root: Metadata[Root]) -> str:
-    """128 bits of the hash of the signed content, so line endings do not change it, in groups to read aloud."""
+    """Return 128 bits of the signed content's hash, grouped to read aloud. Line endings do not change it."""
     return hashlib.sha256(root.signed_bytes).digest()[:16].hex("-", 2)
 
 
@@ -39,7 +39,10 @@ def trusted_root(home: Path) -> Metadata[Root] | None:
 
 
 def consider(home: Path, path: Path | None, *, replacing: bool) -> tuple[str, bool]:
-    """Return the fingerprint of a root file, or with none of the root trusted so far, and whether it is new."""
+    """Return the fingerprint of the root at `path`, or else of the trusted root, and whether it is new here.
+
+    Raises `Refusal` if there is neither or, unless `replacing`, if the station already trusts a different root.
+    """
     earlier = None if replacing else trusted_root(home)
     if (root := read_root(path) if path else earlier) is None:
         raise Refusal(Message("Give the laboratory's root file."))
@@ -55,7 +58,7 @@ def consider(home: Path, path: Path | None, *, replacing: bool) -> tuple[str, bo
 
 
 def accept(home: Path, path: Path, confirmed: str, *, replacing: bool) -> None:
-    """Trust a root file if it has the `confirmed` fingerprint, however that is spaced."""
+    """Trust a root file from now on. Raises `SyncError` unless it has the `confirmed` fingerprint, however spaced."""
     root = read_root(path)
     if "".join(filter(str.isalnum, confirmed.lower())) != fingerprint(root).replace("-", ""):
         raise SyncError(f"that is not the fingerprint {confirmed}, so the root file was not trusted")

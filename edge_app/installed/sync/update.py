@@ -59,8 +59,8 @@ def sync(settings: SyncSettings, home: Path, progress: Progress = lambda *_: Non
     except Timeout:
         return replace(status, cause=None, message=Message("Another sync is already running."))
     except FAILURES as error:
-        failure = explain(error, source.clock_ahead if source else None)
-        status = replace(status, cause=failure.cause, message=failure.message)
+        cause, message = explain(error, source.clock_ahead if source else None)
+        status = replace(status, cause=cause, message=message)
     with suppress(OSError):  # a full disk, which the result already reports
         write_status(status, home)
     return status
@@ -87,15 +87,15 @@ class _Sync:
         )
 
     def run(self, channel_name: str) -> tuple[Cause | None, Message]:
-        channel = self._channel(channel_name)
+        channel = self._fetch_channel(channel_name)
         release = channel.releases[-1]
-        message = self._take(release, tuple(channel.withdrawn()))
+        message = self._install(release, tuple(channel.withdrawn()))
         # A signed release is worth having whatever the clock says, but a slow clock cannot notice expiry.
         if datetime.now(UTC) < release.published - CLOCK_SLACK:
             return Cause.WRONG_CLOCK, wrong_clock()
         return None, message
 
-    def _channel(self, name: str) -> Channel:
+    def _fetch_channel(self, name: str) -> Channel:
         path = channel_target(name)
         try:
             self._updater.refresh()
@@ -107,7 +107,7 @@ class _Sync:
         file = self._updater.find_cached_target(target) or self._updater.download_target(target)
         return decode_channel(Path(file).read_bytes())
 
-    def _take(self, release: Release, withdrawn: tuple[str, ...]) -> Message:
+    def _install(self, release: Release, withdrawn: tuple[str, ...]) -> Message:
         values = {"name": release.name, "number": str(release.number), "channel": release.channel}
         state = self._banks.state()
         if release == state.latest and state.current and state.active:
@@ -115,20 +115,21 @@ class _Sync:
                 return Message(
                     "This station was taken off release {number} of {channel} and waits for a newer one.", values
                 )
-            if state.current.release == release and self._is_sound(state.active):
+            if state.current.release == release and self._is_intact(state.active):
                 return Message("Up to date: {name}, release {number} of {channel}.", values)
         try:
             self._banks.install(self._download_bank(release), release, withdrawn)
         except (BankError, OSError, SyncFailure) as error:
-            if explain(error, None).cause is Cause.DISK:
+            if explain(error, None)[0] is Cause.DISK:
                 shutil.rmtree(self._incoming, ignore_errors=True)
             raise
         shutil.rmtree(self._incoming, ignore_errors=True)
         return Message("Installed {name}, release {number} of {channel}.", values)
 
-    def _is_sound(self, bank_hash: str) -> bool:
+    def _is_intact(self, bank_hash: str) -> bool:
         try:
-            return all(self._banks.sound_part(part) is not None for part in self._banks.get(bank_hash).manifest.parts())
+            parts = self._banks.get(bank_hash).manifest.parts()
+            return all(self._banks.intact_part(part) is not None for part in parts)
         except BankError:
             return False
 
@@ -136,22 +137,22 @@ class _Sync:
         try:
             manifest = self._banks.get(release.bank).manifest_bytes
         except BankError:
-            manifest = self._obtain(release.manifest)
-        bank = Bank(manifest, self._obtain)
-        new = [part for part in bank.manifest.parts() if self._banks.sound_part(part) is None]
+            manifest = self._fetch_part(release.manifest)
+        bank = Bank(manifest, self._fetch_part)
+        new = [part for part in bank.manifest.parts() if self._banks.intact_part(part) is None]
         missing = [part for part in new if read_if_sound(self._incoming / part.sha256, part) is None]
         needed = sum(part.size for part in missing)
         self._require_room(needed + sum(part.size for part in new))
         done = 0
         for part in missing:
             self._progress(done, needed)
-            done += len(self._obtain(part))
+            done += len(self._fetch_part(part))
         self._progress(done, needed)
         return bank
 
-    def _obtain(self, part: Part) -> bytes:
+    def _fetch_part(self, part: Part) -> bytes:
         path = self._incoming / part.sha256
-        if (content := self._banks.sound_part(part) or read_if_sound(path, part)) is not None:
+        if (content := self._banks.intact_part(part) or read_if_sound(path, part)) is not None:
             return content
         target = self._updater.get_targetinfo(part_target(part))
         if target is None or target.length != part.size:
@@ -166,7 +167,7 @@ class _Sync:
 
 
 def _flush(cache: Path) -> None:
-    """Metadata lost in a power cut would let older metadata be replayed."""
+    """Force the metadata cache to disk. If a power cut lost it, older metadata could be replayed."""
     for folder, _, names in os.walk(cache):
         for name in [*names, "."]:
             sync_folder(Path(folder, name))
