@@ -1,7 +1,5 @@
-"""Cameras. `choice.choose_camera` turns a setting into a `driver.Driver`, and a `feed.Feed` keeps that running.
+"""Cameras: USB microscopes, Pi camera modules, replayed files and the simulated microscope.
 
-with Feed(choose_camera("usb"), station_home()) as feed:
-    feed.state      # at once: is it working and, if not, what to do
-    feed.latest()   # at once: the newest preview frame, if any
-    feed.capture()  # a frame exposed after this call, with the camera's settings
+`choice.choose_camera` turns a setting into a `driver.Driver`. A `feed.Feed` runs that on its own thread, holding the
+`lease` and locking the `exposure`. Callers read the feed's `state`, preview its `latest` frame and `capture` new ones.
 """

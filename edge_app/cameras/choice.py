@@ -1,4 +1,4 @@
-"""From what `--camera` or the settings say to a driver."""
+"""Choosing the driver that `--camera` or the settings name."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from edge_app.errors import UsageError
 
 
 def choose_camera(choice: str, size: tuple[int, int] = DEFAULT_SIZE) -> Driver:
-    """`usb`, `usb:ID`, `pi`, `pi:NUMBER`, `simulated`, or the path of a device, folder, picture or video.
+    """Return the driver for `usb`, `usb:ID`, `pi`, `pi:NUMBER`, `simulated`, or a device, folder, picture or video.
 
     Nothing is opened yet. Raises `UsageError` for a choice that can never work; a camera that is absent is no error.
     """

@@ -1,4 +1,4 @@
-"""What every kind of camera offers, and the frame that comes of it."""
+"""The interface that every camera driver implements, and the frames that it gives."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -29,7 +29,7 @@ class Frame:
     """Names the device, and stays the same when it is plugged in again."""
     simulated: bool = False
     field_width_mm: float | None = None
-    """Only the simulated microscope knows this."""
+    """The width of wood in view. Only the simulated microscope knows it."""
     settings: CaptureSettings = field(default_factory=dict)
     """Read back from the device for a capture, empty in a preview. A replay names its `file`."""
 
@@ -48,13 +48,13 @@ class Driver(ABC):
 
     name: str
     live = False
-    """A real sensor: it has noise, so that two equal frames mean that it is frozen."""
+    """Whether it is a real sensor, which has noise, so that two equal frames mean that it is frozen."""
     frozen = FROZEN
-    """What to say when it is."""
+    """The state to report when the picture is frozen."""
     simulated = False
     field_width_mm: float | None = None
     rerun = False
-    """A replay has come round to what was captured before, which must not be captured again unasked."""
+    """Whether a replay has looped back to pictures already captured, which must not be captured again unasked."""
 
     @abstractmethod
     def open(self) -> None: ...
@@ -69,11 +69,11 @@ class Driver(ABC):
 
     @abstractmethod
     def captured(self) -> CaptureSettings:
-        """The frame last retrieved has become a capture: say how it was taken."""
+        """Note that the frame last retrieved has become a capture, and return the settings it was taken with."""
 
     def hold_exposure(self, hold: bool) -> bool:
-        """Lock exposure and white balance where they are, or set them free. Returns whether the device can."""
+        """Lock exposure and white balance where they are, or unlock them. Returns whether the device can."""
         return False
 
     def close(self) -> None:  # noqa: B027 - not every camera holds something
-        """Let go of the device. Also called after a failed `open`."""
+        """Release the device. Also called after a failed `open`."""

@@ -11,12 +11,12 @@ from edge_app.cameras.driver import Driver
 
 SETTLE_SECONDS = 1.5
 APPLY_SECONDS = 0.3
-"""How long a sensor may take to obey."""
+"""How long a sensor may take to apply a setting."""
 WELL_LIT = (70, 180)
-JUMP = 35
+JUMP_LEVELS = 35
 """A change in mean grey level that noise and drift do not explain."""
-FAILED_LOCKS = 2
-"""One jump may be a board that moved at the wrong moment."""
+MOST_FAILED_LOCKS = 2
+"""Failures before the camera is left on automatic. One jump may be a board that moved at the wrong moment."""
 
 
 class _Step(Enum):
@@ -27,7 +27,7 @@ class _Step(Enum):
 
 
 class Exposure:
-    """Follows one opening of a live camera."""
+    """Meters and locks a live camera's exposure, from when the camera is opened until it is closed."""
 
     _step: _Step
     _since: float | None
@@ -42,15 +42,15 @@ class Exposure:
     def settled(self) -> bool:
         return self._step in (_Step.LOCKED, _Step.AUTOMATIC)
 
-    def see(self, image: Image, exposed_after: float) -> None:
+    def observe(self, image: Image, exposed_after: float) -> None:
         level = float(image[::16, ::16].mean())
-        jumped = abs(level - self._level) > JUMP
+        jumped = abs(level - self._level) > JUMP_LEVELS
         if self._since is None:
             self._since = exposed_after
         elapsed = exposed_after - self._since
         match self._step:
             case _Step.METERING if elapsed >= SETTLE_SECONDS:
-                locked = self._failed_locks < FAILED_LOCKS and self._driver.hold_exposure(True)
+                locked = self._failed_locks < MOST_FAILED_LOCKS and self._driver.hold_exposure(True)
                 self._step = _Step.LOCKING if locked else _Step.AUTOMATIC
                 self._level, self._since = level, exposed_after
             case _Step.LOCKING if elapsed >= APPLY_SECONDS and jumped:

@@ -37,7 +37,7 @@ _log = logging.getLogger(__name__)
 
 
 class Feed:
-    """Thread-safe. `folder` holds the lease. A feed that `yields` hands the camera to any feed that does not."""
+    """A running camera, thread-safe. `folder` holds the lease. A feed that `yields` lends it to one that does not."""
 
     def __init__(self, driver: Driver, folder: Path, *, yields: bool = False) -> None:
         self.driver = driver
@@ -48,12 +48,12 @@ class Feed:
         self._requests: deque[tuple[float, Future[Frame]]] = deque()
         self._preview_wanted = True
         self._frame: Frame | None = None
-        self._created = self._progress = time.monotonic()
+        self._created = self._last_progress = time.monotonic()
         self._streaming = False
 
     def start(self) -> Self:
-        """Returns at once, with or without a camera."""
-        self._progress = time.monotonic()
+        """Start the camera's thread. Returns at once, with or without a camera."""
+        self._last_progress = time.monotonic()
         self._thread.start()
         return self
 
@@ -71,7 +71,7 @@ class Feed:
     @property
     def stalled_seconds(self) -> float:
         """How long the thread has been inside one call to the device. Only a new process cures a long stall."""
-        return time.monotonic() - self._progress
+        return time.monotonic() - self._last_progress
 
     @property
     def state(self) -> CameraState:
@@ -82,12 +82,12 @@ class Feed:
         return self._state
 
     def latest(self) -> Frame | None:
-        """The newest preview frame, or None unless the camera is ok. Each call has one more frame decoded."""
+        """Return the newest preview frame at once, or None unless the camera is ok. Each call has one more decoded."""
         self._preview_wanted = True
         return self._frame if self.state.ok else None
 
     def capture(self, timeout: float = CAPTURE_SECONDS) -> Frame:
-        """A frame exposed after this call. Waits for a camera that is starting; raises `CameraFault` for the rest."""
+        """Return a frame exposed after this call. Waits for a camera that is starting, else raises `CameraFault`."""
         asked = time.monotonic()
         answer: Future[Frame] = Future()
         self._requests.append((asked, answer))
@@ -113,12 +113,12 @@ class Feed:
                 _log.debug("camera failed", exc_info=True)
                 message = Message("The camera failed: {cause}", {"cause": str(error).strip()})
                 self._state = CameraState(Condition.ABSENT, message)
-            self._progress = time.monotonic()
+            self._last_progress = time.monotonic()
             self._stop.wait(RETRY_SECONDS)
         self._lease.close()
 
     def _session(self) -> None:
-        """From taking the lease to giving it back."""
+        """Take the lease, open the driver and stream until a fault or `close`; then release both."""
         if self._lease.wanted_by_console():
             raise CameraFault(states.LENT)
         if not self._lease.take():
@@ -129,41 +129,44 @@ class Feed:
             self.driver.open()
             self._stream()
         except CameraFault as fault:
-            self._state = fault.state  # Now, since closing a dead device can take seconds.
+            self._state = fault.state  # Set at once, since closing a dead device can take seconds.
         finally:
             self._streaming = False
             try:
                 self.driver.close()
             finally:
-                self._lease.give_back()
+                self._lease.release()
 
     def _stream(self) -> None:
-        exposure = Exposure(self.driver) if self.driver.live else None
-        if self._state is not self.driver.frozen:  # Frozen stands until the picture moves.
+        driver = self.driver
+        exposure = Exposure(driver) if driver.live else None
+        if self._state is not driver.frozen:  # A frozen state lasts until the picture moves.
             self._state = states.STARTING
         decoded_at = changed_at = time.monotonic()
         while not self._stop.is_set():
             if self._lease.wanted_by_console():
                 raise CameraFault(states.LENT)
-            exposed_after = self.driver.grab()
-            now = self._progress = time.monotonic()
+            exposed_after = driver.grab()
+            now = self._last_progress = time.monotonic()
             self._streaming = True
             if not (self._preview_wanted or self._requests or now - decoded_at >= IDLE_DECODE_SECONDS):
                 continue
             self._preview_wanted = False
             previous_at, decoded_at = decoded_at, now
-            image = self.driver.retrieve()
+            image = driver.retrieve()
             if self._repeats(image):
                 if now - changed_at > FROZEN_SECONDS:
-                    raise CameraFault(self.driver.frozen)
+                    raise CameraFault(driver.frozen)
                 continue
             changed_at = now
-            self._frame = frame = self._describe(image, exposed_after)
+            number = self._frame.number + 1 if self._frame else 1
+            frame = Frame(image, number, exposed_after, driver.name, driver.simulated, driver.field_width_mm)
+            self._frame = frame
             self._state = states.OK
             if exposure is None:
                 self._answer(frame, exposed_after)
                 continue
-            exposure.see(image, exposed_after)
+            exposure.observe(image, exposed_after)
             if exposure.settled:
                 # It must differ from a frame that was itself read after the request: a picture that froze a moment
                 # ago also differs from the last preview.
@@ -178,13 +181,8 @@ class Feed:
             and bool((image != image[0, 0]).any())
         )
 
-    def _describe(self, image: Image, exposed_after: float) -> Frame:
-        driver = self.driver
-        number = self._frame.number + 1 if self._frame else 1
-        return Frame(image, number, exposed_after, driver.name, driver.simulated, driver.field_width_mm)
-
     def _answer(self, frame: Frame, asked_by: float) -> None:
-        """Give the frame to the oldest request, if that is old enough."""
+        """Give the frame to the oldest capture request, if that was made no later than `asked_by`."""
         try:
             asked, answer = request = self._requests[0]
             if asked > asked_by:

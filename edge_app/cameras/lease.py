@@ -18,7 +18,7 @@ class Lease:
         self._files: dict[str, int] = {}
 
     def wanted_by_console(self) -> bool:
-        """Whether this holder should stand aside."""
+        """Whether this holder yields and a console is asking for the camera."""
         if not self._yields:
             return False
         if not self._try_lock("camera.wanted"):
@@ -32,12 +32,12 @@ class Lease:
             fcntl.flock(self._file("camera.wanted"), fcntl.LOCK_SH)
         return self._try_lock("camera.lock")
 
-    def give_back(self) -> None:
+    def release(self) -> None:
         if "camera.lock" in self._files:
             os.close(self._files.pop("camera.lock"))
 
     def close(self) -> None:
-        self.give_back()
+        self.release()
         while self._files:
             os.close(self._files.popitem()[1])
 

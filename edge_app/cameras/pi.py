@@ -22,7 +22,7 @@ _READ_BACK = {
 
 
 def pi_devices() -> list[Device]:
-    """Raises `CameraFault` where picamera2 is missing or broken."""
+    """List the camera modules that are attached. Raises `CameraFault` where picamera2 is missing or broken."""
     return [Device(f"pi:{number}", f"Pi camera {info['Model']}") for number, info in _modules().items()]
 
 

@@ -43,7 +43,7 @@ class PictureReplay(Driver):
         return self._shown
 
     def captured(self) -> CaptureSettings:
-        """An unreadable file fails its own capture, so that it is neither passed over in silence nor in the way."""
+        """Move on to the next picture. An unreadable one fails its own capture, so is reported but not stuck on."""
         self._position += 1
         self.rerun = self._position >= len(self._files)
         self._shown = None

@@ -37,7 +37,7 @@ class SimulatedCamera(Driver):
             self._scene = partial(self._scene, spot=self._scene.keywords["spot"] + 1)
 
     def next_board(self) -> None:
-        """A new tree of the next practice species."""
+        """Put a new tree of the next practice species under the lens."""
         species = simulation.PRACTICE_SPECIES
         self.place(species[self._boards % len(species)], NEW_TREE + self._boards)
         self._boards += 1

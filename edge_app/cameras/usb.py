@@ -52,7 +52,7 @@ def _stable_id(node: Path) -> str:
 
 
 class UsbCamera(Driver):
-    """`wanted` is part of a stable id, or a device's path. Left empty, it means the only camera there is."""
+    """A USB camera. `wanted` is part of a stable id, a device's path, or empty for the only camera plugged in."""
 
     live = True
 

@@ -21,7 +21,6 @@ def draw_ruler(field_width_mm: float = FIELD_WIDTH_MM, angle: float = 7, *, halv
     for spacing, length in (_MARK_LENGTHS | ({0.5: 0.9} if halves else {})).items():
         beside = np.abs(along - spacing * np.round(along / spacing))
         ink = np.maximum(ink, np.minimum(_MARK_WIDTH / 2 - beside, length - inward) / pixel + 0.5)
-    grey: Floats = np.where(inward < 0, 70, 190 - 150 * ink.clip(0, 1)) + np.random.default_rng(0).normal(
-        0, 6, place.shape
-    )
+    noise = np.random.default_rng(0).normal(0, 6, place.shape)
+    grey: Floats = np.where(inward < 0, 70, 190 - 150 * ink.clip(0, 1)) + noise
     return cv2.cvtColor(cv2.GaussianBlur(grey, (0, 0), 0.8).astype(np.uint8), cv2.COLOR_GRAY2BGR)

@@ -23,7 +23,7 @@ def write_sample(folder: Path, species: Sequence[str] = PRACTICE_SPECIES, trees:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is already in use. Name a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    # First, so that an interrupted run cannot pass for real wood.
+    # Written first, so that an interrupted run cannot pass for real wood.
     (folder / "dataset.toml").write_text(_DESCRIPTION, encoding="utf-8")
     paths = []
     for name, tree, spot in product(species, range(trees), range(spots)):

@@ -20,7 +20,7 @@ class Ground:
 class Rings:
     width: float
     latewood: float = 0.3
-    """Its share of the ring."""
+    """The share of the ring that is latewood."""
     shade: float = 0.85
     transition: float = 0.3
     """The share of the ring over which earlywood becomes latewood."""
@@ -193,4 +193,4 @@ _STRANGERS = {
 ANATOMY = _PRACTICE | _STRANGERS
 PRACTICE_SPECIES = tuple(_PRACTICE)
 STRANGERS = tuple(_STRANGERS)
-"""Species kept out of the practice bank, so that it has something not to know."""
+"""Species kept out of the practice bank, to practise on wood that the bank lacks."""

@@ -26,10 +26,10 @@ _VARIATION = {"cell": 0.03, "width": 0.08, "per_mm": 0.06, "diameter": 0.05, "pe
 
 
 def draw(species: str, tree: int, spot: int) -> Image:
-    """A 640×480 frame of one spot on one tree. The same three arguments always give the same picture."""
+    """Draw a 640×480 frame of one spot on one tree. The same three arguments always give the same picture."""
     seed = zlib.crc32(species.encode())
     tree_random = np.random.default_rng([seed, 0, tree])
-    anatomy: Anatomy = _varied(ANATOMY[species], tree_random)
+    anatomy: Anatomy = _vary(ANATOMY[species], tree_random)
     colour = np.array(anatomy.colour[::-1]) * tree_random.normal(1, 0.05) * tree_random.normal(1, 0.02, 3)
 
     random = np.random.default_rng([seed, 1, tree, spot])
@@ -37,7 +37,7 @@ def draw(species: str, tree: int, spot: int) -> Image:
     shades = _ground(anatomy, season, random)
     rays = [(kind, _rays(kind, random)) for kind in anatomy.rays]
     broad_rays = sum((cover for kind, cover in rays if kind.width > _BROAD_RAY), np.zeros_like(shades))
-    pores = [(kind, *_place(kind, season, broad_rays, random)) for kind in anatomy.pores]
+    pores = [(kind, *_place_pores(kind, season, broad_rays, random)) for kind in anatomy.pores]
 
     parenchyma = _bands(anatomy.bands, random) if anatomy.bands else np.zeros_like(shades)
     parenchyma[season * anatomy.rings.width < anatomy.rings.marginal] = 1
@@ -56,24 +56,24 @@ def draw(species: str, tree: int, spot: int) -> Image:
         _ovals(shades, centres, radii + 1, 1.12, random)
         _ovals(shades, centres, radii - 0.5, _OPEN, random)
         _ovals(shades, centres[plugged] + radii[plugged] * (0.1 + 0.15j), radii[plugged] * 0.75, _PLUG, random)
-    figure = 1 + 0.025 * _cloud(5, 12, random) + 0.02 * _cloud(_ROWS // 6, _COLUMNS // 3, random)
+    figure = 1 + 0.025 * _noise(5, 12, random) + 0.02 * _noise(_ROWS // 6, _COLUMNS // 3, random)
     return _photograph(shades * figure, colour, random)
 
 
-def _varied(part: Any, random: Generator) -> Any:
-    """A species' anatomy, or a part of it, as one tree has it."""
+def _vary(part: Any, random: Generator) -> Any:
+    """Return a species' anatomy, or a part of it, with the random variation of one tree."""
     if isinstance(part, tuple):
-        return tuple(_varied(member, random) for member in part)
+        return tuple(_vary(member, random) for member in part)
     if not dataclasses.is_dataclass(part) or isinstance(part, type):
         return part
     measures = {
-        name: value * random.lognormal(0, _VARIATION[name]) if name in _VARIATION else _varied(value, random)
+        name: value * random.lognormal(0, _VARIATION[name]) if name in _VARIATION else _vary(value, random)
         for name, value in vars(part).items()
     }
     return dataclasses.replace(part, **measures)
 
 
-def _counted(length: int, step: float, unevenness: float, random: Generator) -> Floats:
+def _step_count(length: int, step: float, unevenness: float, random: Generator) -> Floats:
     """For each pixel along a line, how many uneven steps of about `step` micrometres lie before it."""
     steps = step / _PIXEL * random.lognormal(0, unevenness, int(2 * length * _PIXEL / step) + 4)
     edges = steps.cumsum() - steps[0] - random.random() * steps[1]
@@ -82,27 +82,27 @@ def _counted(length: int, step: float, unevenness: float, random: Generator) -> 
 
 def _seasons(ring_width: float, random: Generator) -> Floats:
     """For each row, how far through its growth ring it lies, from 0 to 1."""
-    return _counted(_ROWS, ring_width, 0.12, random) % 1
+    return _step_count(_ROWS, ring_width, 0.12, random) % 1
 
 
-def _cloud(rows: int, columns: int, random: Generator) -> Floats:
-    """Smooth noise of about unit spread, with so many independent values down and across."""
+def _noise(rows: int, columns: int, random: Generator) -> Floats:
+    """Return smooth noise of about unit spread, with `rows` by `columns` independent values."""
     coarse = random.standard_normal((rows, columns), np.float32)
     return cv2.resize(coarse, (_COLUMNS, _ROWS), interpolation=cv2.INTER_CUBIC)
 
 
 def _ground(anatomy: Anatomy, season: Floats, random: Generator) -> Floats:
-    """Radial files of cells, which flatten, thicken and darken into the latewood."""
+    """Draw the ground tissue: radial files of cells, which flatten, thicken and darken into the latewood."""
     ground, rings = anatomy.ground, anatomy.rings
     late = np.clip((season - 1 + rings.latewood) / rings.transition + 0.5, 0, 1)[:, None]
-    across = _counted(_COLUMNS, ground.cell, 0.14, random)
+    across = _step_count(_COLUMNS, ground.cell, 0.14, random)
     file = across.astype(int)
     stretch, offset = random.normal(1, 0.06, _COLUMNS)[file], random.random(_COLUMNS)[file]
     along = np.cumsum(_PIXEL / ground.cell * (1 + 0.7 * late))[:, None].astype(np.float32)
     phase = along * (np.pi * stretch).astype(np.float32) + (np.pi * offset).astype(np.float32)
     opening = np.abs(np.sin(phase)) * np.abs(np.sin(np.pi * across))
     lumen = np.clip(3 * opening - (0.5 + 1.6 * late), 0, 1)
-    mottle = ground.mottle * _cloud(_ROWS // 4, _COLUMNS // 4, random)
+    mottle = ground.mottle * _noise(_ROWS // 4, _COLUMNS // 4, random)
     shades: Floats = (1 + (rings.shade - 1) * late) * (1 - ground.lumen * (lumen - 0.25) + mottle)
     return shades
 
@@ -115,20 +115,20 @@ def _stripes(count: Floats, step: float, thickness: Floats | float) -> Floats:
 
 
 def _bands(bands: Bands, random: Generator) -> Floats:
-    count = _counted(_ROWS, bands.spacing, 0.15, random)[:, None] + 0.16 * _cloud(14, 22, random)
-    present = np.clip(_cloud(40, 30, random) + 5 * bands.unbroken - 2, 0, 1)
+    count = _step_count(_ROWS, bands.spacing, 0.15, random)[:, None] + 0.16 * _noise(14, 22, random)
+    present = np.clip(_noise(40, 30, random) + 5 * bands.unbroken - 2, 0, 1)
     cover: Floats = _stripes(count, bands.spacing, bands.thickness) * present
     return cover
 
 
 def _rays(rays: Rays, random: Generator) -> Floats:
     spacing = 1000 / rays.per_mm
-    thickness = rays.width * (1 + 0.22 * _cloud(4, int(rays.per_mm * FIELD_WIDTH_MM) + 2, random))
-    return 0.85 * _stripes(_counted(_COLUMNS, spacing, 0.25, random), spacing, thickness)
+    thickness = rays.width * (1 + 0.22 * _noise(4, int(rays.per_mm * FIELD_WIDTH_MM) + 2, random))
+    return 0.85 * _stripes(_step_count(_COLUMNS, spacing, 0.25, random), spacing, thickness)
 
 
-def _place(pores: Pores, season: Floats, broad_rays: Floats, random: Generator) -> tuple[Floats, Floats]:
-    """Centres (column + row·i) and radii in pixels. Each pore has a plot to itself, so that few collide."""
+def _place_pores(pores: Pores, season: Floats, broad_rays: Floats, random: Generator) -> tuple[Floats, Floats]:
+    """Return pores' centres (column + row·i) and radii in pixels. Each has its own grid cell, so that few collide."""
     radius = pores.diameter / 2 / _PIXEL
     plot = max(2.2 * radius, 0.7 * 1000 / _PIXEL / pores.per_mm2**0.5)
     columns, rows = np.meshgrid(np.arange(0, _COLUMNS, plot), np.arange(-plot, _ROWS, plot))
@@ -136,10 +136,10 @@ def _place(pores: Pores, season: Floats, broad_rays: Floats, random: Generator) 
     play = max(plot / 2 - radius, 0.12 * plot)
     centres = (columns + 1j * rows).ravel() + random.uniform(-play, play, (rows.size, 2)) @ [1, 1j]
     row, column = centres.imag.astype(int).clip(0, _ROWS - 1), centres.real.astype(int).clip(0, _COLUMNS - 1)
-    when = season[row]
-    kept = (pores.zone[0] <= when) & (when <= pores.zone[1]) & (broad_rays[row, column] == 0)
+    position = season[row]
+    kept = (pores.zone[0] <= position) & (position <= pores.zone[1]) & (broad_rays[row, column] == 0)
     kept &= random.random(len(kept)) < pores.per_mm2 * (plot * _PIXEL / 1000) ** 2
-    centres, radii = centres[kept], radius * (1 - pores.taper * when[kept]) * random.uniform(0.75, 1.1, kept.sum())
+    centres, radii = centres[kept], radius * (1 - pores.taper * position[kept]) * random.uniform(0.75, 1.1, kept.sum())
     twin = random.random(len(radii)) < pores.multiples
     twins = centres[twin] + radii[twin] * (1.9j + random.normal(0, 0.2, twin.sum()))
     return np.concatenate([centres, twins]), np.concatenate([radii, radii[twin] * 0.8])
