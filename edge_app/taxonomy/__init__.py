@@ -1,7 +1,8 @@
-"""Names and CITES.
+"""Timber names and CITES listings.
 
-`Taxonomy` holds the tables that a bank carries and says what a name stands for. `BankTaxa` sets it beside one bank's
-labels, to resolve declarations and complete names.
+`Taxonomy` holds the tables that a bank carries: `describe` reads a label into a `Taxon`, and `cites` gives listings.
+`BankTaxa` joins it to one bank's labels, to `resolve` a `declared.Declaration` and complete typed names. `reading`
+splits a text into names, which `scientific` parses and `nomenclature` looks up. `typos` checks labels for a bank.
 """
 
 from edge_app.taxonomy.bank_taxa import BankTaxa

@@ -13,13 +13,13 @@ from edge_app.taxonomy.taxonomy import Taxonomy
 
 
 class BankTaxa:
-    """Make one for each bank and keep it. Safe to share between threads."""
+    """A bank's labels read through a taxonomy. It caches, so keep one for each bank. Safe to share between threads."""
 
     def __init__(self, taxonomy: Taxonomy, labels: Sequence[str]) -> None:
         self.taxonomy = taxonomy
         self.labels = tuple(labels)
         self.resolve = lru_cache(maxsize=256)(partial(resolve, self))
-        """Declaration -> ResolvedDeclaration. Raises `UsageError` past the limits on names."""
+        """`declared.resolve` for this bank, cached."""
         self.is_doubtful = lru_cache(maxsize=None)(self._is_doubtful)
 
     @cached_property
@@ -29,15 +29,15 @@ class BankTaxa:
 
     @cached_property
     def reader(self) -> NameReader:
-        """Knows the bank's genera as well as the tables'."""
+        """A name reader that knows the bank's genera as well as the tables'."""
         return NameReader(self.taxonomy.names, {fold(genus) for genus in self._by_genus if genus})
 
     def labelled(self, text: str) -> Sequence[int]:
-        """The classes with this very label, whatever its case, accents and punctuation."""
+        """Return the indices of the classes with this label, whatever its case, accents and punctuation."""
         return self._by_label.get(fold(text) or text, ())
 
     def matching(self, taxon: Taxon) -> set[int]:
-        """The classes that hold a taxon or lie within it. One that is a whole family bears out nothing narrower."""
+        """Return the classes that hold a taxon or lie within it. A whole-family class matches nothing narrower."""
         found = {index for index, part in self._near(taxon) if _holds(part, taxon) or taxon.contains(part)}
         if taxon.kind is Kind.GENUS:
             # A class labelled `Schefflera morototoni` answers to `Schefflera`, though it is now a Didymopanax.
@@ -54,7 +54,7 @@ class BankTaxa:
         return any(_holds(part, taxon) for part in parts) or (taxon.closed and all(map(self.covers, taxon.members)))
 
     def lacking(self, taxon: Taxon) -> list[Listing]:
-        """Listed species of a taxon's genus that have no class narrower than the genus to be told apart by."""
+        """Return the listings in a taxon's genus that the bank cannot tell apart, having no class below genus."""
         return [
             listing
             for listing in self.taxonomy.cites.in_genus(taxon)
@@ -64,7 +64,7 @@ class BankTaxa:
         ]
 
     def knows(self, taxon: Taxon) -> bool:
-        """Whether the tables or the bank name a taxon. If not, it is a rare timber or a slip."""
+        """Whether the tables or the bank name a taxon. If not, it is a rare timber or a typo."""
         return self._is_in_tables(taxon) or any(part == taxon for _, part in self._near(taxon))
 
     def complete(self, typed: str, most: int = 8) -> list[str]:
@@ -72,19 +72,19 @@ class BankTaxa:
         key = fold(typed)
         if not key:
             return []
-        names = self._written.items()
+        names = self._offered.items()
         first = [name for folded, name in names if folded.startswith(key)]
         return list(dict.fromkeys(first + [name for folded, name in names if f" {key}" in folded]))[:most]
 
     def suggestions(self, text: str) -> list[str]:
-        """What a name that was not recognised may have been meant for."""
+        """Return up to three names that an unrecognised text may have been meant for."""
         if short := re.fullmatch(r"(\w) (\w+)", fold(text)):
             pattern = re.compile(rf"{short[1]}\w+ {short[2]}")
-            return [name for key, name in self._written.items() if pattern.fullmatch(key)][:3]
-        return closest(text, self._written) or list(dict.fromkeys(self.names_in(text)))[:3]
+            return [name for key, name in self._offered.items() if pattern.fullmatch(key)][:3]
+        return closest(text, self._offered) or list(dict.fromkeys(self.names_in(text)))[:3]
 
     def names_in(self, text: str) -> Iterator[str]:
-        """The names that some words of a text spell, longest first, and listed names that they nearly spell."""
+        """Yield the known names among a text's words, longest phrase first, and listed names nearly spelt there."""
         words = fold(text).split()
         start = 0
         while start < len(words):
@@ -124,7 +124,7 @@ class BankTaxa:
     def _is_in_tables(self, taxon: Taxon) -> bool:
         if taxon.kind in (Kind.GROUP, Kind.FAMILY, Kind.GENUS):
             return taxon.kind is not Kind.GENUS or taxon.family is not None
-        return self.taxonomy.names.accept(taxon.name) is not None or fold(taxon.name) in self._known
+        return self.taxonomy.names.accepted_name(taxon.name) is not None or fold(taxon.name) in self._known
 
     def _near(self, taxon: Taxon) -> list[tuple[int, Taxon]]:
         """The classes that could overlap a taxon."""
@@ -137,7 +137,8 @@ class BankTaxa:
         return {fold(each.name): each.name for each in self.taxonomy.cites.all} | self.taxonomy.names.written
 
     @cached_property
-    def _written(self) -> dict[str, str]:
+    def _offered(self) -> dict[str, str]:
+        """The names to complete and suggest, by folded name: the bank's labels, then the tables' names."""
         labels = {fold(label): label for label in self.labels}
         return labels | {key: self._known[key] for key in sorted(self._known) if key not in labels}
 
@@ -158,4 +159,5 @@ class BankTaxa:
 
 
 def _holds(part: Taxon, taxon: Taxon) -> bool:
+    """Whether a class's taxon is `taxon` or, unless it is a whole family, contains it."""
     return part.name == taxon.name or (part.kind is not Kind.FAMILY and part.contains(taxon))

@@ -19,7 +19,7 @@ APPENDICES = ("I", "II", "III")
 @dataclass(frozen=True)
 class Listing:
     name: str
-    """As listed, which may be a synonym or a variety of `taxon`."""
+    """The name as listed, which may be a synonym or a variety of `taxon`."""
     taxon: Taxon
     appendix: str
     annotation: str = ""
@@ -49,13 +49,13 @@ class Listing:
         return form is None or form in coverage(self.annotation)[0]
 
     def covers_origins(self, countries: frozenset[str]) -> bool:
-        """Appendix III is no population limit: wood from elsewhere still needs a certificate of origin."""
+        """Whether any of the countries is covered. In Appendix III all are: others need a certificate of origin."""
         if not countries or not self.populations or self.appendix == "III":
             return True
         return any(within is None or within & countries for within in map(read_population, self.populations))
 
     def applies(self, countries: frozenset[str], form: Form | None) -> bool:
-        """What is not stated counts as covered."""
+        """Whether the listing covers this origin and product form. What is not stated counts as covered."""
         return self.covers_form(form) and self.covers_origins(countries)
 
 

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from edge_app.errors import TableError
 from edge_app.tables import Row, has_columns, parse_table, write_table
@@ -12,13 +11,10 @@ from edge_app.taxonomy import cites
 from edge_app.taxonomy.origins import read_population
 from edge_app.taxonomy.spelling import fold
 from edge_app.taxonomy.taxon import Kind
-
-if TYPE_CHECKING:
-    from edge_app.taxonomy.taxonomy import Taxonomy
+from edge_app.taxonomy.taxonomy import Taxonomy
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(NamedTuple):
     """The headings of one kind of export."""
 
     title: str
@@ -36,16 +32,13 @@ _SYNONYM_COLUMNS = ("Synonyms", "SynonymsWithAuthors")
 _OTHER_COLUMNS = ("Kingdom", "Family", "Listed under", *_SYNONYM_COLUMNS)
 
 
-@dataclass(frozen=True)
-class _Terms:
+class _Terms(NamedTuple):
     appendix: str
     annotation: str
     populations: str
 
 
-def convert_export(
-    taxonomy: "Taxonomy", content: bytes, name: str, dated: date, source: str | None
-) -> dict[str, bytes]:
+def convert_export(taxonomy: Taxonomy, content: bytes, name: str, dated: date, source: str | None) -> dict[str, bytes]:
     """The export's plant listings, with the genera of listed families and the synonyms that `taxonomy` lacks."""
     layout = next((each for each in _LAYOUTS if has_columns(content, name, (each.name, each.listing))), None)
     if layout is None:
@@ -81,7 +74,7 @@ def convert_export(
 
     provenance = (dated.isoformat(), source or f"{layout.title} {name}")
     listings = [
-        (taxon, terms.appendix, terms.annotation, terms.populations, "", *(("", "") if index else provenance))
+        (taxon, *terms, "", *(("", "") if index else provenance))
         for index, (taxon, terms) in enumerate(higher | species)
     ]
     return {
@@ -92,19 +85,18 @@ def convert_export(
 
 
 def _terms(row: Row, layout: _Layout) -> _Terms | None:
-    """None if the taxon is not listed. One split between appendices gets the strictest, with no limits."""
+    """Read a row's listing, or None if it has none. One split between appendices gets the strictest, unlimited."""
     parts = {part.strip().upper() for part in row[layout.listing].split("/")} - {"NC", ""}
     if not parts <= set(cites.APPENDICES):
         raise row.error(f"the listing '{row[layout.listing]}' is not a CITES appendix; is this an EU or CMS export?")
     if not parts:
         return None
-    terms = _Terms(min(parts, key=cites.APPENDICES.index), "", "")
     if len(parts) > 1:
-        return terms
+        return _Terms(min(parts, key=cites.APPENDICES.index), "", "")
     # An annotation's text may cite another's number, so only a number that opens a line counts.
     symbols = set(re.findall(r"(?m)^(?:\*\*I+\*\*\s*)?(?:CoP\d+\s*)?(#\d+)", row[layout.annotation]))
     annotation = symbols.pop() if len(symbols) == 1 else ""
-    return replace(terms, annotation=annotation, populations="; ".join(_populations(row[layout.note])))
+    return _Terms(parts.pop(), annotation, "; ".join(_populations(row[layout.note])))
 
 
 def _populations(note: str) -> list[str]:
@@ -118,7 +110,7 @@ def _populations(note: str) -> list[str]:
 
 
 def _synonyms(row: Row) -> Iterator[str]:
-    """Binomials only: a variety's synonym says nothing of the rest of its species."""
+    """Yield a row's synonyms, binomials only: a variety's synonym says nothing of the rest of its species."""
     for column in _SYNONYM_COLUMNS:
         for text in re.split(r"[,;|]", row[column]):
             found = re.match(r"\W*([A-Z][a-z]+ [a-z][a-z-]{2,})\b(?!\.)", text)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from edge_app.taxonomy.bank_taxa import BankTaxa
 
 _AUTHORS = re.compile(r"\w+\.(?=[\W\d]*\w)|\bdouglas\b(?!\W*fir)", re.IGNORECASE)
-"""Abbreviations, and the one botanist who is also a timber. A last word's full stop may only end the sentence."""
+"""Authors: abbreviations, and Douglas, who is also a timber. The last word's full stop may just end the sentence."""
 
 
 class Declaration(msgspec.Struct, frozen=True):
@@ -42,7 +42,7 @@ class ResolvedDeclaration:
     remarks: tuple[Message, ...] = ()
     """How synonyms and trade names were read, and an origin or form that was not understood."""
     doubtful: bool = False
-    """Something that was not understood could be the name of a listed timber."""
+    """Whether something that was not understood could be the name of a listed timber."""
     countries: frozenset[str] = frozenset()
     """ISO codes; none unless every origin was understood."""
     form: Form | None = None
@@ -54,7 +54,7 @@ class ResolvedDeclaration:
 
     @property
     def complete(self) -> bool:
-        """All that was declared is in the bank. Only then can a non-match be `inconsistent`."""
+        """Whether all that was declared is in the bank. Only then can a non-match be `inconsistent`."""
         return not (self.gaps or self.unrecognised)
 
     @property
@@ -63,24 +63,25 @@ class ResolvedDeclaration:
 
 
 def resolve(bank: "BankTaxa", declaration: Declaration) -> ResolvedDeclaration:
-    names = _names(bank, declaration)
+    """Match a declaration to a bank's classes. Raises `UsageError` past the limits on its length and names."""
+    names = _read_names(bank, declaration)
     taxa = tuple(dict.fromkeys(name.taxon for name in names if name.taxon))
     parts = [part for taxon in taxa for part in taxon.parts()]
-    queries = [query for name in names for query in _queries(bank, name, taxa)]
-    countries, form, unread = _circumstances(declaration)
+    doubts = [doubt for name in names for doubt in _doubts(bank, name, taxa)]
+    countries, form, unread = _read_origins_and_form(declaration)
     return ResolvedDeclaration(
         taxa=taxa,
         matches=frozenset().union(*map(bank.matching, parts), *(bank.labelled(name.text) for name in names)),
         gaps=_distinct(_gap(bank, part) for part in parts if not bank.covers(part)),
-        unrecognised=_distinct(message for message, _ in queries if message),
-        remarks=_distinct([*(_reading(name, name.taxon) for name in names if name.taxon and name.renamed), *unread]),
-        doubtful=any(could_be_listed for _, could_be_listed in queries),
+        unrecognised=_distinct(message for message, _ in doubts if message),
+        remarks=_distinct([*(_how_read(name, name.taxon) for name in names if name.taxon and name.renamed), *unread]),
+        doubtful=any(could_be_listed for _, could_be_listed in doubts),
         countries=countries,
         form=form,
     )
 
 
-def _names(bank: "BankTaxa", declaration: Declaration) -> list[Name]:
+def _read_names(bank: "BankTaxa", declaration: Declaration) -> list[Name]:
     if max(map(len, (*declaration.names, *declaration.origins, declaration.form or ""))) > limits.TEXT_CHARACTERS:
         raise UsageError(f"a declared name, origin or form is over the limit of {limits.TEXT_CHARACTERS} characters")
     names: list[Name] = []
@@ -95,7 +96,7 @@ def _names(bank: "BankTaxa", declaration: Declaration) -> list[Name]:
 
 
 def _as_declared(bank: "BankTaxa", name: Name) -> Name:
-    """A bank's own label means its class. Papers use some genus names, such as `Tabebuia`, in a wider sense."""
+    """Read a name as papers mean it: a bank's label as its class, and a genus like `Tabebuia` in its trade sense."""
     if indices := bank.labelled(name.text):
         label = bank.labels[indices[0]]
         read = next(iter(bank.reader.read(label)), name)
@@ -105,8 +106,8 @@ def _as_declared(bank: "BankTaxa", name: Name) -> Name:
     return name
 
 
-def _queries(bank: "BankTaxa", name: Name, declared: tuple[Taxon, ...]) -> Iterator[tuple[Message | None, bool]]:
-    """What to ask about a name, and whether the answer could be a listed timber."""
+def _doubts(bank: "BankTaxa", name: Name, declared: tuple[Taxon, ...]) -> Iterator[tuple[Message | None, bool]]:
+    """Yield each doubt about a name: a message for the user, if any, and whether a listed timber could be meant."""
     if name.taxon is None:
         suggestions = bank.suggestions(name.text)
         unknown = Message("The name {name} is not recognised.", {"name": name.text})
@@ -116,7 +117,7 @@ def _queries(bank: "BankTaxa", name: Name, declared: tuple[Taxon, ...]) -> Itera
         suggestions = bank.suggestions(name.taxon.name.removesuffix(" spp."))
         listed = any(bank.taxonomy.cites.appendix(bank.taxonomy.describe(each)) for each in suggestions)
         yield _did_you_mean(name.text, suggestions) if suggestions else None, listed or not name.taxon.family
-    # Passed over, a second timber would be accused if it is the wood, and waved through if it is listed.
+    # Ignoring a second timber's name would accuse honest wood of that timber, and miss its CITES listing.
     for other in bank.names_in(_AUTHORS.sub(" ", name.rest)):
         taxon = bank.taxonomy.describe(other)
         if not taxon.overlaps(name.taxon) and not any(each.contains(taxon) for each in declared):
@@ -138,12 +139,12 @@ def _gap(bank: "BankTaxa", taxon: Taxon) -> Message:
     return Message("{taxon} is not in this bank.", {"taxon": taxon.name})
 
 
-def _reading(name: Name, taxon: Taxon) -> Message:
+def _how_read(name: Name, taxon: Taxon) -> Message:
     taxa = ", ".join(part.name for part in taxon.parts())
     return Message("{name} is read as {taxa} here.", {"name": name.text, "taxa": taxa})
 
 
-def _circumstances(declaration: Declaration) -> tuple[frozenset[str], Form | None, list[Message]]:
+def _read_origins_and_form(declaration: Declaration) -> tuple[frozenset[str], Form | None, list[Message]]:
     """The declared countries and form, and a remark on each that counts as not stated."""
     origins = {text: read_origins(text) for text in declaration.origins if text.strip()}
     remarks = [

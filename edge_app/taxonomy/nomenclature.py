@@ -20,7 +20,7 @@ DIVISIONS = {Kind.SUBGENUS: "subg.", Kind.SECTION: "sect.", Kind.SUBSECTION: "su
 
 
 class Nomenclature:
-    """Every index is keyed by folded name."""
+    """Indexes of the name tables, each keyed by folded name. `rows` reads a table by its file name."""
 
     def __init__(self, rows: Callable[[str], list[Row]]) -> None:
         self._rows = rows
@@ -82,11 +82,11 @@ class Nomenclature:
             names += [name for row in self._rows(table) for column in columns for name in row.several(column)]
         return {fold(name): name for name in names}
 
-    def accept(self, name: str) -> str | None:
+    def accepted_name(self, name: str) -> str | None:
         return self.accepted.get(fold(name))
 
     def taxon(self, name: str, kind: Kind, members: Iterable[Taxon] = ()) -> Taxon:
-        """A genus, or a taxon whose name begins with its genus."""
+        """Make the taxon for a genus, or a name that begins with its genus, filling in its family and group."""
         genus = name.split()[0]
         family = self.families.get(fold(genus))
         group = self.wood_groups[fold(family)] if family else None
@@ -98,7 +98,7 @@ class Nomenclature:
 
 
 def _without_author(name: str) -> str:
-    """`Quercus alba` for `Quercus alba L.` or `QUERCUS ALBA`. A section's name is left as it is."""
+    """Reduce `Quercus alba L.` or `QUERCUS ALBA` to `Quercus alba`. A section's name is left as it is."""
     words = name.split()
     if len(words) > 2 and words[1].isalpha() and words[1].islower() and re.match(r"[A-Z(]", words[2]):
         del words[2:]

@@ -27,7 +27,7 @@ class Name:
     written_genus: str | None = None
     """The genus as a scientific name gave it, which for a synonym is not the taxon's."""
     renamed: bool = False
-    """A synonym or trade name was put into other words."""
+    """Whether the text is a synonym or trade name, so that the taxon has a different name."""
     rest: str = ""
     """Words beside it that were taken for its authors or its common name."""
 
@@ -48,23 +48,23 @@ class ScientificNames:
     def read(self, text: str) -> list[Name]:
         """The scientific names in a text that has no separators: usually one."""
         tokens = self._tokens(text)
-        start = next((index for index in range(len(tokens)) if self._can_open(tokens, index)), None)
+        start = next((index for index in range(len(tokens)) if self._starts_first_name(tokens, index)), None)
         if start is None:
             return self._outside_the_tables(tokens, text)
         names = []
         before = tokens[:start]
         while start < len(tokens):
-            name, used = self._one(tokens[start:], text)
-            later = (index for index in range(start + used, len(tokens)) if self._can_follow(tokens[index:]))
+            name, used = self._parse(tokens[start:], text)
+            later = (index for index in range(start + used, len(tokens)) if self._starts_next_name(tokens[index:]))
             end = next(later, len(tokens))
             names.append(replace(name, rest=" ".join(before + tokens[start + used : end])))
             start, before = end, []
         return names
 
     def exactly(self, text: str, within: tuple[str, ...] = ()) -> Taxon | None:
-        """The taxon that a table names, whether or not its genus is known."""
+        """Parse a name from a table, even of an unknown genus. `within` holds the enclosing groups' names."""
         tokens = self._tokens(text)
-        return self._one(tokens, text, within)[0].taxon if tokens else None
+        return self._parse(tokens, text, within)[0].taxon if tokens else None
 
     def members(self, row: Row, column: str, within: tuple[str, ...] = ()) -> list[Taxon]:
         if row["name"] in within:
@@ -75,7 +75,7 @@ class ScientificNames:
         return members
 
     def _tokens(self, text: str) -> list[str]:
-        """Words with their full stops. Folder names join a number, a genus and an epithet in many ways."""
+        """Split a text into words with their full stops. Folder names join number, genus and epithet in many ways."""
         tokens: list[str] = []
         for token in _TOKEN.findall(_JOINED.sub(" ", unaccented(text)).replace("×", " x ")):
             parts = token.split("-")
@@ -88,7 +88,7 @@ class ScientificNames:
             del tokens[0]
         return tokens
 
-    def _can_open(self, tokens: list[str], index: int) -> bool:
+    def _starts_first_name(self, tokens: list[str], index: int) -> bool:
         """Whether the first name starts here. `acacia` in `false acacia` is no genus, but it is after a family."""
         if fold(" ".join(tokens[index : index + 2])) in self._names.accepted and tokens[index + 1 :]:
             return True
@@ -104,27 +104,27 @@ class ScientificNames:
             or _continues_a_name(after)
         )
 
-    def _can_follow(self, tokens: list[str]) -> bool:
+    def _starts_next_name(self, tokens: list[str]) -> bool:
         """Whether another name starts here, as against an author or a common name."""
         if not self.is_genus(_word(tokens[0])) or fold(" ".join(tokens)) in self._names.trade_names:
             return False
         return not tokens[1:] or _continues_a_name(_word(tokens[1]))
 
     def _outside_the_tables(self, tokens: list[str], text: str) -> list[Name]:
-        """A family, or a name that looks scientific though its genus is not known."""
+        """Read a text with no known genus: as a name that looks scientific, or else as a family."""
         family = _word(tokens[0]) if tokens and _word(tokens[0]).endswith("aceae") else None
         tokens = tokens[1:] if family else tokens
         if tokens[1:] and re.fullmatch("[a-z]{3,}", genus := _word(tokens[0])):
             everyday = genus in self._names.everyday_words or genus in _WHOLE_GENUS
             if not everyday and _continues_a_name(_word(tokens[1])):
-                name, used = self._one(tokens, text)
+                name, used = self._parse(tokens, text)
                 return [replace(name, rest=" ".join(tokens[used:]))]
         if family in self._names.wood_groups:
             return [Name(text, self._names.family(family), rest=" ".join(tokens))]
         return []
 
-    def _one(self, tokens: list[str], text: str, within: tuple[str, ...] = ()) -> tuple[Name, int]:
-        """The name that begins with a genus, and how many tokens it took."""
+    def _parse(self, tokens: list[str], text: str, within: tuple[str, ...] = ()) -> tuple[Name, int]:
+        """Parse the name whose genus is the first token. Returns it, and how many tokens it took."""
         words = [*map(_word, tokens), "", "", "", ""]
         written = words[0].capitalize()
         genus = self._names.genus_spellings.get(words[0], written)
@@ -141,8 +141,8 @@ class ScientificNames:
         epithet, used = words[at], at + 1
         if words[used] and fold(f"{written} {epithet} {words[used]}") in self._names.accepted:
             epithet, used = f"{epithet} {words[used]}", used + 1
-        accepted = self._names.accept(f"{written} {epithet}") or f"{genus} {epithet}"
-        accepted = self._names.accept(accepted) or accepted
+        accepted = self._names.accepted_name(f"{written} {epithet}") or f"{genus} {epithet}"
+        accepted = self._names.accepted_name(accepted) or accepted
         renamed = fold(accepted) != fold(f"{written} {epithet}")
         if words[used] == "x" and (parent := next((w for w in words[used + 1 :] if w[1:] and w != words[0]), "")):
             accepted, used = f"{accepted} × {parent}", words.index(parent, used) + 1
@@ -154,7 +154,7 @@ class ScientificNames:
         return self._names.taxon(f"{name} spp." if kind is Kind.GENUS else name, kind, members)
 
     def _is_epithet(self, genus: str, token: str) -> bool:
-        """As against `spp.`, or an author such as `Jacq.`. A slip stays an epithet, so as not to widen the name."""
+        """Whether a token is an epithet, not `spp.` or an author. A typo counts, so as not to widen the name."""
         word = _word(token)
         if len(word) < 3 or word in _WHOLE_GENUS or word in WOOD_WORDS or not word.replace("-", "").isalpha():
             return False

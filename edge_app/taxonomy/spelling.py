@@ -20,6 +20,11 @@ def fold(text: str) -> str:
     return " ".join(_WORD.findall(unaccented(text).casefold()))
 
 
+def fold_unnumbered(text: str) -> str:
+    """As `fold`, also dropping a leading number such as a data set's class number."""
+    return re.sub(r"^\d+ ", "", fold(text))
+
+
 def closest(text: str, names: Mapping[str, str]) -> list[str]:
     """Up to three names spelt nearly as `text` is, best first. `names` maps folded names to written ones."""
     from rapidfuzz import fuzz, process

@@ -1,4 +1,4 @@
-"""What a name stands for."""
+"""Taxa: the species, section, genus, family or group that a name stands for."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -29,9 +29,9 @@ class Taxon:
     group: str | None = None
     """`hardwood` or `softwood`."""
     members: tuple["Taxon", ...] = ()
-    """All of a group; of a genus or section, those that the tables name."""
+    """Every member of a group; for a genus or section, the members that the tables name."""
     closed: bool = False
-    """It holds nothing but its members."""
+    """Whether `members` is complete, so that the taxon holds nothing else."""
 
     def parts(self) -> tuple["Taxon", ...]:
         """The taxa that a group stands for, or else the taxon itself."""
@@ -56,7 +56,7 @@ class Taxon:
 
 
 def group_of(name: str, members: Iterable[Taxon]) -> Taxon:
-    """Several taxa as one, with whichever ranks they share."""
+    """Combine taxa into one group, which has a genus, family or wood group only if they all share it."""
     members = tuple(dict.fromkeys(members))
 
     def shared(values: set[str | None]) -> str | None:

@@ -17,7 +17,7 @@ from edge_app.taxonomy.taxon import Kind, Taxon, group_of
 
 _LAYOUTS = COLUMNS | {cites.TABLE: cites.COLUMNS}
 TABLE_NAMES = tuple(_LAYOUTS)
-_SEVERAL = {
+_LIST_COLUMNS = {
     "genera.csv": ("genus",),
     "synonyms.csv": ("name", "synonyms"),
     "groups.csv": ("members",),
@@ -27,7 +27,7 @@ _SHIPPED = Path(__file__).with_name("data")
 
 
 class Taxonomy:
-    """Immutable, and safe to share between threads."""
+    """The tables of names and listings, as CSV bytes by file name. Immutable, and safe to share between threads."""
 
     def __init__(self, tables: Mapping[str, bytes]) -> None:
         self._tables = dict(tables)
@@ -41,7 +41,7 @@ class Taxonomy:
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, bytes]) -> "Taxonomy":
-        """The taxonomy whose `tables()` a bank stored."""
+        """Load the taxonomy whose `tables()` a bank stored. Raises `TableError` if one is missing."""
         if missing := [name for name in TABLE_NAMES if name not in tables]:
             raise TableError(f"the bank lacks the tables {', '.join(missing)}")
         return cls(tables)
@@ -50,7 +50,7 @@ class Taxonomy:
         return dict(self._tables)
 
     def merged(self, own: Mapping[str, bytes]) -> "Taxonomy":
-        """With a data set's tables: its names are added and prevail, and its `cites.csv` replaces the listings."""
+        """Add a data set's tables, or raise `TableError`. Its names prevail; its `cites.csv` replaces the listings."""
         tables = self.tables()
         brought = Taxonomy(tables | dict(own))
         brought._check()
@@ -63,7 +63,7 @@ class Taxonomy:
         return merged
 
     def with_cites_export(self, path: Path, dated: date, source: str | None = None) -> "Taxonomy":
-        """With the listings of a Species+ or CITES checklist export in place of the present ones."""
+        """Return a copy with the listings of a Species+ or CITES checklist export, or raise `TableError`."""
         from edge_app.taxonomy.cites_export import convert_export
 
         return self.merged(convert_export(self, read_content(path), path.name, dated, source))
@@ -73,7 +73,7 @@ class Taxonomy:
         return Listings(self._rows(cites.TABLE), self._listed_taxon)
 
     def describe(self, label: str) -> Taxon:
-        """What a bank's label stands for. Any text gives an answer, if only `Kind.UNPLACED`."""
+        """Return the taxon that a bank's label stands for. Any text gives one, if only of `Kind.UNPLACED`."""
         if label not in self._described:
             taxa = list(dict.fromkeys(name.taxon for name in self._reader.read(label) if name.taxon))
             if len(taxa) > 1:
@@ -89,10 +89,10 @@ class Taxonomy:
         return parse_table(self._tables[name], name, *_LAYOUTS[name])
 
     def _check(self) -> None:
-        """Find a table's faults in the laboratory, not at the checkpoint."""
+        """Read every table now, so that a fault is raised in the laboratory, not at the checkpoint."""
         for index in ("families", "wood_groups", "accepted"):
             getattr(self.names, index)
-        for name, columns in _SEVERAL.items():
+        for name, columns in _LIST_COLUMNS.items():
             for row, column in product(self._rows(name), columns):
                 if "," in row[column]:  # only the first name would be read
                     raise row.error(f"the '{column}' cell has a comma: part several names with ';' and omit authors")

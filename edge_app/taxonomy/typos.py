@@ -1,4 +1,4 @@
-"""Names on their way into a bank. A slip would become a rival class of one wood, and contradict true declarations."""
+"""Checking labels for a bank. A typo would become a rival class of the same wood, and contradict true declarations."""
 
 import re
 from collections.abc import Iterable
@@ -9,12 +9,14 @@ from rapidfuzz.distance import OSA
 from edge_app import limits
 from edge_app.errors import UsageError
 from edge_app.taxonomy.bank_taxa import BankTaxa
-from edge_app.taxonomy.spelling import fold
+from edge_app.taxonomy.spelling import fold, fold_unnumbered
 from edge_app.taxonomy.taxon import Kind
+
+_key = cache(fold_unnumbered)
 
 
 def check_names(bank: BankTaxa, names: Iterable[str], *, new_names: bool) -> None:
-    """Raises `UsageError` for an impossible name and, without `new_names`, for one that looks like a slip."""
+    """Raise `UsageError` for an impossible name and, without `new_names`, for one that looks like a typo."""
     for name in names:
         if not fold(name) or len(name) > limits.TEXT_CHARACTERS or not " ".join(name.split()).isprintable():
             raise UsageError(f"{name[:80]!r} is not a name that a species can have")
@@ -32,11 +34,6 @@ def check_names(bank: BankTaxa, names: Iterable[str], *, new_names: bool) -> Non
 
 
 def nearly_alike(name: str, other: str) -> bool:
-    """A letter or two apart, leading numbers aside. Classes that differ in their other numbers are not slips."""
+    """Whether names are a letter or two apart, ignoring leading numbers. Other numbers must be the same."""
     one, two = _key(name), _key(other)
     return OSA.distance(one, two) <= min(2, len(one) // 8) and re.findall(r"\d+", one) == re.findall(r"\d+", two)
-
-
-@cache
-def _key(name: str) -> str:
-    return re.sub(r"^\d+ ", "", fold(name))
