@@ -1,7 +1,8 @@
-"""The console: the screens, the keys on their way to them, and what outlives a screen."""
+"""The Textual app: it routes keys to the screen in front, and holds the state that outlives a screen."""
 
 import asyncio
 import signal
+import threading
 from datetime import datetime
 from typing import Any, ClassVar
 
@@ -13,23 +14,58 @@ from textual.screen import Screen
 from textual.scrollbar import ScrollBarRender
 
 from edge_app.cameras.state import Condition
+from edge_app.errors import EndgrainError
 from edge_app.locale import Language
 from edge_app.station import LiveStation
+from edge_app.text import Message
 from edge_app.tui.connection import TerminalConnection
+from edge_app.tui.form import Field
 from edge_app.tui.language import _
 from edge_app.tui.look import BAD, GOOD, MARK, PALETTE, TALL_ROWS, text
-from edge_app.tui.page import Page
+from edge_app.tui.page import Page, explain
 from edge_app.tui.scanner import ScannerGuard
 from edge_app.tui.screens.aim import AimScreen
 from edge_app.tui.stage import Stage
-from edge_app.tui.syncing import Syncing
 from edge_app.tui.terminal import Terminal
-from edge_app.tui.widgets.fields import Field
 
 TICK_SECONDS = 0.2
 ALARM = "bold bright_white on red"
 
 ScrollBarRender.VERTICAL_BARS = [" "] * 8  # The Linux console has no eighths of a block.
+
+
+class BackgroundSync:
+    """Runs a sync on a daemon thread, so that it holds up neither the officer's work nor quitting."""
+
+    def __init__(self, station: LiveStation) -> None:
+        self._station = station
+        self._outcome: tuple[Message, bool] | None = None
+        self.running = False
+        self.share = 0.0
+
+    def start(self) -> None:
+        if not self.running:
+            self.running, self.share = True, 0.0
+            threading.Thread(target=self._run, name="sync", daemon=True).start()
+
+    def take_outcome(self) -> tuple[Message, bool] | None:
+        """Return a finished sync's message and whether it failed, once. Otherwise return None."""
+        if self.running:
+            return None
+        outcome, self._outcome = self._outcome, None
+        return outcome
+
+    def _run(self) -> None:
+        try:
+            status = self._station.sync(self._progress)
+            self._outcome = status.message or Message(""), status.cause is not None
+        except (EndgrainError, OSError) as error:
+            self._outcome = explain(error), True
+        finally:
+            self.running = False
+
+    def _progress(self, done: int, needed: int) -> None:
+        self.share = done / needed if needed else 0.0
 
 
 class ConsoleApp(App[None], inherit_bindings=False):
@@ -45,7 +81,7 @@ class ConsoleApp(App[None], inherit_bindings=False):
         super().__init__(ansi_color=terminal.basic)
         self.station, self.terminal, self.stage = station, terminal, stage
         self.language = language
-        self.syncing = Syncing(station)
+        self.sync = BackgroundSync(station)
         self.guard, self.connection = ScannerGuard(), TerminalConnection()
         self.ansi_theme_dark = PALETTE
         self.animation_level = "none"
@@ -65,14 +101,14 @@ class ConsoleApp(App[None], inherit_bindings=False):
         return screen if isinstance(screen, Page) and screen.is_mounted else None
 
     def flags(self) -> Text:
-        """What the title bar of every screen warns of."""
+        """Return the warnings and the clock for the right of every screen's title bar."""
         status = self.station.status()
         simulated = self.station.driver.simulated or bool(status.bank and status.bank.simulated)
         flags = (
             (status.camera.condition not in (Condition.OK, Condition.STARTING), _("NO CAMERA"), ALARM),
             (not status.bank_fits, _("NO BANK"), ALARM),
             (not status.setup_trusted, _("CHECK FAILED"), ALARM),
-            (self.syncing.running, _("SYNC {share}", share=f"{self.syncing.share:.0%}"), "black on cyan"),
+            (self.sync.running, _("SYNC {share}", share=f"{self.sync.share:.0%}"), "black on cyan"),
             (simulated, _("SIMULATED"), MARK),
         )
         return text(*((f" {words} ", style) for raised, words, style in flags if raised), f" {datetime.now():%H:%M} ")
@@ -108,7 +144,7 @@ class ConsoleApp(App[None], inherit_bindings=False):
         self.connection.answered()
 
     def leave(self) -> None:
-        """After the terminal's last answer, which would otherwise land on the shell's prompt."""
+        """Quit, after waiting for the terminal's last cursor report, which would otherwise land on the shell prompt."""
 
         async def drain() -> None:
             for _attempt in range(40):
@@ -125,7 +161,7 @@ class ConsoleApp(App[None], inherit_bindings=False):
         if self._driver:
             self.connection.ask(self._driver.write)
         if page := self.page:
-            if outcome := self.syncing.collect():
+            if outcome := self.sync.take_outcome():
                 message, failed = outcome
                 page.say(_(message), BAD if failed else GOOD)
             page.tick()

@@ -1,4 +1,4 @@
-"""The line to the terminal: is it keeping up, and is it still there?
+"""Detecting a terminal that lags behind the console's output, or has gone away.
 
 SSH takes megabytes before it pushes back, and may never say that the other end has gone. So the console keeps asking
 the terminal where its cursor is: the answer comes only once all that was drawn before has arrived.
@@ -20,7 +20,7 @@ _OUTPUT = 2  # Textual draws on standard error.
 
 class TerminalConnection:
     def __init__(self) -> None:
-        self._answers = False  # One that has never answered is not waited for.
+        self._has_answered = False  # A terminal that has never answered is not waited for.
         self._waiting_since: float | None = None
         self._asked = 0.0
 
@@ -31,17 +31,17 @@ class TerminalConnection:
             write("\x1b[6n")
 
     def answered(self) -> None:
-        self._answers, self._waiting_since = True, None
+        self._has_answered, self._waiting_since = True, None
 
     @property
     def awaited(self) -> bool:
-        return self._answers and self._waiting_since is not None
+        return self._has_answered and self._waiting_since is not None
 
     @property
     def behind(self) -> bool:
-        """The preview then drops frames, so that a finding never queues behind them."""
+        """Whether the terminal lags. The preview then drops frames, so that a finding never queues behind them."""
         since = self._waiting_since
-        late = self._answers and since is not None and time.monotonic() - since > BEHIND_SECONDS
+        late = self._has_answered and since is not None and time.monotonic() - since > BEHIND_SECONDS
         return late or not select.select([], [_OUTPUT], [], 0)[1]
 
     def leave_on_hangup(self, release: Callable[[], None]) -> None:

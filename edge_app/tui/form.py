@@ -1,35 +1,135 @@
-"""A screen of fields. Enter moves on and never sends from a field, because a barcode scanner ends with it."""
+"""Forms and their controls. Enter in a field moves on and never submits, because a barcode scanner ends with it."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar
 
+from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
-from textual.widgets import Static
+from textual.containers import Horizontal, VerticalScroll
+from textual.widget import Widget
+from textual.widgets import Input, Static
 
+from edge_app import limits
+from edge_app.text import Message, printable
 from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION, KEY, STRONG, lines, text
-from edge_app.tui.page import Page, ResultT
-from edge_app.tui.widgets.fields import Confirm, Field, FormRow, NameField
-from edge_app.tui.widgets.keybar import Key
+from edge_app.tui.page import Key, Page, ResultT
+
+
+class Field(Input):
+    """One line of text, typed, scanned or pasted."""
+
+    def __init__(self, value: str = "") -> None:
+        super().__init__(_one_line(value), compact=True, max_length=limits.TEXT_CHARACTERS)
+        self.cursor_blink = False
+
+    def replace(self, text: str, start: int, end: int) -> None:
+        super().replace(_one_line(text), start, end)
+
+    @property
+    def entered(self) -> str:
+        return self.value.strip()
+
+
+class NameField(Field):
+    """A field of names separated by commas or semicolons. It suggests completions, but never applies one unasked."""
+
+    def __init__(self, value: str, complete: Callable[[str], Sequence[str]]) -> None:
+        super().__init__(value)
+        self._complete = complete
+        self._stem, self._suggested_for, self._suggestions = "", self.value, list[str]()
+
+    def suggestions(self) -> list[str]:
+        """Return completions of the last name, starting with the one that `accept_suggestion` would insert."""
+        if self.value != self._suggested_for:
+            last = re.split("[;,]", self.value)[-1].lstrip()
+            self._stem, self._suggested_for = self.value.removesuffix(last), self.value
+            self._suggestions = [name for name in self._complete(last) if name != last] if last else []
+        return self._suggestions
+
+    def accept_suggestion(self) -> None:
+        """Insert the first suggestion. Calling it again replaces that with the next."""
+        if suggestions := self.suggestions():
+            self._suggestions = [*suggestions[1:], suggestions[0]]
+            self._suggested_for = _one_line(self._stem + suggestions[0])
+            self.replace(self._suggested_for, 0, len(self.value))
+
+    def action_cursor_right(self, select: bool = False) -> None:
+        if self.cursor_at_end and self.selection.is_empty and not select:
+            self.accept_suggestion()
+        else:
+            super().action_cursor_right(select)
+
+
+class Choice(Widget, can_focus=True):
+    """A choice of a few values, cycled with the arrows. A `listed` one shows them all and accepts their numbers."""
+
+    def __init__(self, options: Mapping[str, str], value: str, *, listed: bool = False) -> None:
+        super().__init__()
+        self._options, self._listed, self.value = options, listed, value
+        self.set_class(not listed, "cycling")
+        self.styles.height = len(options) if listed else 1
+
+    def on_key(self, event: events.Key) -> None:
+        values = list(self._options)
+        if step := {"left": -1, "right": 1, "space": 1}.get(event.key):
+            place = values.index(self.value) + step if self.value in values else 0
+            self.value = values[place % len(values)]
+        elif self._listed and event.character in (numbered := {str(n): value for n, value in enumerate(values, 1)}):
+            self.value = numbered[event.character]
+            self.screen.focus_next()
+        self.refresh()
+
+    def render(self) -> Text:
+        if not self._listed:
+            return text(f"← {self._options[self.value]} →")
+        return lines(
+            *(
+                text((f" {number} ", KEY), (f" (•) {label}", STRONG) if value == self.value else f" ( ) {label}")
+                for number, (value, label) in enumerate(self._options.items(), 1)
+            )
+        )
+
+
+class SubmitButton(Static, can_focus=True):
+    """The form's last control, where Enter submits. A scanner's Enter cannot, since this is not a text field."""
+
+
+class FormRow(Horizontal):
+    def __init__(self, label: str, control: Widget, hint: str = "") -> None:
+        super().__init__()
+        self._label, self.control, self.hint = label, control, hint
+
+    def compose(self) -> ComposeResult:
+        yield Static(text(self._label), classes="label")
+        yield self.control
+
+
+def _one_line(value: str) -> str:
+    return printable(value).replace("\n", " ")
 
 
 class FormPage(Page[ResultT | None]):
-    """Dismissed with its result, or with None when cancelled."""
+    """Base of forms. Subclasses supply `rows` and `submit`. Dismissed with its result, or None if cancelled."""
 
     AUTO_FOCUS = "FormRow Field, FormRow Choice"
+    INTRODUCTION: ClassVar[Message | None] = None
+    SUBMIT_LABEL = Message("Save")
 
     def __init__(self) -> None:
         super().__init__()
         self.help = Static(id="help")
 
     def introduction(self) -> str:
-        return ""
+        return _(self.INTRODUCTION or "")
 
     def rows(self) -> list[FormRow]:
         raise NotImplementedError
 
-    def verb(self) -> str:
-        return _("Save")
+    def submit_label(self) -> str:
+        return _(self.SUBMIT_LABEL)
 
     def submit(self) -> None:
         raise NotImplementedError
@@ -39,14 +139,16 @@ class FormPage(Page[ResultT | None]):
             if introduction := self.introduction():
                 yield Static(text(introduction), classes="introduction")
             yield from self.rows()
-            yield FormRow("", Confirm(text(self.verb())))
+            yield FormRow("", SubmitButton(text(self.submit_label())))
         yield self.help
 
     def keys(self) -> list[Key]:
-        confirming = isinstance(self.focused, Confirm)
+        on_button = isinstance(self.focused, SubmitButton)
         return [
-            Key("enter", self.verb(), self._send) if confirming else Key("enter", _("Next field"), self.focus_next),
-            Key("f2", self.verb(), self._send),
+            Key("enter", self.submit_label(), self._send)
+            if on_button
+            else Key("enter", _("Next field"), self.focus_next),
+            Key("f2", self.submit_label(), self._send),
             Key("escape", _("Cancel"), self.dismiss),
             *(Key(name, "", self.focus_next) for name in ("tab", "down")),
             *(Key(name, "", self.focus_previous) for name in ("shift+tab", "up")),
@@ -56,7 +158,7 @@ class FormPage(Page[ResultT | None]):
         return FormRow(_("Reason"), field, _("Why the record is being corrected. The earlier entry is kept."))
 
     def save(self: "FormPage[bool]", work: Callable[[], object]) -> None:
-        """If it fails, the form stays with all that was typed."""
+        """Run `work`, then close the form. If it fails, the form stays open with all that was typed."""
         self.attempt(work, lambda _saved: self.dismiss(True))
 
     def on_descendant_focus(self) -> None:
@@ -68,19 +170,19 @@ class FormPage(Page[ResultT | None]):
     def show_help(self) -> None:
         row = self.focused and self.focused.parent
         advice = [text(row.hint)] if isinstance(row, FormRow) and row.hint else []
-        if isinstance(self.focused, NameField) and (offers := self.focused.offers()):
-            advice = [text((" → ", KEY), " ", (offers[0], STRONG), *(f" · {offer}" for offer in offers[1:3]))]
+        if isinstance(self.focused, NameField) and (suggestions := self.focused.suggestions()):
+            advice = [text((" → ", KEY), " ", (suggestions[0], STRONG), *(f" · {other}" for other in suggestions[1:3]))]
         self.help.update(lines(*advice, *((remark, CAUTION) for remark in self.remarks())))
 
     def on_input_changed(self) -> None:
         self.show_help()
 
     def remarks(self) -> list[str]:
-        """What the officer should know about the values as they stand."""
+        """Return warnings about the values entered so far, to show under the form."""
         return []
 
     def _send(self) -> None:
-        """After the fields have taken the keys typed before this one."""
+        """Submit the form, once the fields have processed the keys typed before this one."""
 
         def send() -> None:
             self.busy = False

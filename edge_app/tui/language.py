@@ -17,7 +17,7 @@ def language() -> Language:
 
 
 def _(message: str | Message, /, **values: object) -> str:
-    """Translate for the console. The advice for a missing bank is a command, which the console has a screen for."""
+    """Translate for the console. `NO_BANK` names a command, so it is reworded: the console has a screen for that."""
     return language()(
         Message("No bank yet. Get one from your laboratory.") if message == NO_BANK else message, **values
     )

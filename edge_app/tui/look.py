@@ -38,7 +38,7 @@ MARK = "bold bright_white on magenta"
 
 
 def text(*parts: str | tuple[str, str] | Text) -> Text:
-    """Plain pieces, or pairs of a piece and its style. No piece is read as markup or reaches the terminal as a code."""
+    """Join strings and (string, style) pairs. Nothing is read as markup or reaches the terminal as an escape code."""
     joined = Text()
     for part in parts:
         if isinstance(part, Text):
@@ -54,7 +54,7 @@ def lines(*rows: str | tuple[str, str] | Text) -> Text:
 
 
 def facts(*rows: tuple[str | Text, str | Text]) -> Table:
-    """Labels in one column, and their values wrapped in another. A row without a value is left out."""
+    """Lay out labels in one column and their wrapped values in another. Rows without a value are left out."""
     table = Table.grid(padding=(0, 2))
     table.add_column(style=LABEL, overflow="fold")
     table.add_column(overflow="fold", ratio=1)
@@ -71,13 +71,15 @@ def bar(share: float, width: int, style: str) -> Text:
 
 
 def fitted(piece: str, width: int) -> str:
-    """One line of exactly this many cells."""
+    """Cut or pad text to one line of exactly `width` cells."""
     line = text(piece.replace("\n", " "))
     line.truncate(width, overflow="ellipsis", pad=True)
     return line.plain
 
 
 class Signal(NamedTuple):
+    """A piece of advice or a check's result as it is displayed: its words, in `ink` on a `colour`."""
+
     words: Message
     ink: str
     colour: str
@@ -87,8 +89,8 @@ class Signal(NamedTuple):
         return f"{self.ink} on {self.colour}"
 
     @property
-    def lettering(self) -> str:
-        """Its colour on the screen's own background."""
+    def text_style(self) -> str:
+        """The style for text in the signal's colour on the screen's own background."""
         return f"bold bright_{self.colour}"
 
 

@@ -1,32 +1,100 @@
-"""What every screen has: a title bar, a line for notices, and its keys."""
+"""The frame and base classes of screens. Every screen has a title bar, a line for notices and a bar of keys."""
 
 import asyncio
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
+from rich.console import RenderableType
+from rich.style import Style
+from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.geometry import Size
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Static
 
 from edge_app.cameras.state import CameraFault
+from edge_app.config import set_setting
 from edge_app.errors import EndgrainError, Refusal
+from edge_app.locale import LANGUAGES, Language
 from edge_app.station import LiveStation
 from edge_app.text import Message
-from edge_app.tui.language import _
-from edge_app.tui.look import BAD, CAUTION, text
-from edge_app.tui.widgets.keybar import Key, KeyBar, pair
+from edge_app.tui.language import _, language
+from edge_app.tui.look import BAD, CAUTION, KEY, lines, text
 
 if TYPE_CHECKING:
     from edge_app.tui.app import ConsoleApp
+
+_CAPS = {
+    "space": Message("Space"),
+    "enter": Message("Enter"),
+    "escape": Message("Esc"),
+    "pagedown": Message("PgDn"),
+}
+_ARROWS = {"down": "↑↓", "right": "←→"}
 
 ResultT = TypeVar("ResultT")
 Value = TypeVar("Value")
 
 
+class Key(NamedTuple):
+    """A key that works on a screen. A screen lists each once, so what the bar shows and what acts cannot differ."""
+
+    name: str
+    label: str
+    """Empty for a key that the bar does not list, such as up beside down."""
+    act: Callable[[], object]
+
+    @property
+    def cap(self) -> str:
+        return _(_CAPS[self.name]) if self.name in _CAPS else _ARROWS.get(self.name, self.name.upper())
+
+
+def key_pair(back: str, forward: str, label: str, step: Callable[[int], object]) -> list[Key]:
+    """Return two keys that call `step` with -1 and 1, and share one label."""
+    return [Key(forward, label, lambda: step(1)), Key(back, "", lambda: step(-1))]
+
+
+class KeyBar(Widget):
+    """Lists the labelled keys, wrapping as needed. A touch or click on a key presses it."""
+
+    _entries: Sequence[tuple[str, str, str]] = ()
+
+    def show(self, keys: Sequence[Key]) -> None:
+        entries = [(key.name, key.cap, key.label) for key in keys if key.label]
+        if entries != self._entries:
+            self._entries = entries
+            self.refresh(layout=True)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._rows(width))
+
+    def render(self) -> Text:
+        return lines(*self._rows(self.size.width))
+
+    def on_click(self, click: events.Click) -> None:
+        if name := click.style.meta.get("key"):
+            self.app.simulate_key(name)
+
+    def _rows(self, width: int) -> list[Text]:
+        rows: list[Text] = []
+        for name, cap, label in self._entries:
+            entry = text((f" {cap} ", KEY), f" {label}")
+            entry.stylize(Style(meta={"key": name}))
+            if rows and rows[-1].cell_len + 2 + entry.cell_len <= width:
+                rows[-1] = text(rows[-1], "  ", entry)
+            else:
+                rows.append(entry)
+        return rows
+
+
 class Page(Screen[ResultT], inherit_bindings=False):
-    """A screen gives its `heading`, `body` and `keys`, and calls `refresh_frame` when the first or last changes."""
+    """Base of every screen. Subclasses supply `HEADING` or `heading`, `body` and `keys`."""
+
+    HEADING: ClassVar[Message]
+    app: "ConsoleApp"
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,15 +104,11 @@ class Page(Screen[ResultT], inherit_bindings=False):
         self.notice.display = False
 
     @property
-    def shell(self) -> "ConsoleApp":
-        return cast("ConsoleApp", self.app)
-
-    @property
     def station(self) -> LiveStation:
-        return self.shell.station
+        return self.app.station
 
     def heading(self) -> str:
-        raise NotImplementedError
+        return _(self.HEADING)
 
     def body(self) -> ComposeResult:
         raise NotImplementedError
@@ -68,18 +132,19 @@ class Page(Screen[ResultT], inherit_bindings=False):
         self.refresh_frame()
 
     def on_resize(self, resize: events.Resize) -> None:
-        """Textual answers a resize with another, so a size that changes during start-up would flip for ever."""
+        """Ignore a stale size. Textual answers a resize with another, so one during start-up would flip for ever."""
         if resize.size != self.app.size:
             resize.prevent_default()
 
     def refresh_frame(self) -> None:
-        for widget, content in ((self._heading, text(self.heading())), (self._flags, self.shell.flags())):
+        """Redraw the title bar and the key bar. Call it when `heading` or `keys` changes."""
+        for widget, content in ((self._heading, text(self.heading())), (self._flags, self.app.flags())):
             if widget.content != content:
                 widget.update(content)
         self._keybar.show(self.keys())
 
     def press(self, name: str) -> bool:
-        """Act on a key, if it is one of this screen's. Caps Lock changes nothing."""
+        """Run this screen's action for a key, ignoring Caps Lock, and return whether it has one."""
         key = next((key for key in self.keys() if key.name == name.lower()), None)
         if key and not self.busy:
             self.say("")
@@ -90,15 +155,15 @@ class Page(Screen[ResultT], inherit_bindings=False):
         return Key("escape", _("Back"), self.dismiss)
 
     def scrolling(self, scroller: VerticalScroll) -> list[Key]:
-        """Keys to page through what does not fit, if anything."""
+        """Return the page-up and page-down keys, or none if all the content fits."""
 
         def step(pages: int) -> None:
             scroller.scroll_relative(y=pages * (scroller.size.height - 1), animate=False)
 
-        return pair("pageup", "pagedown", _("More"), step) if scroller.max_scroll_y else []
+        return key_pair("pageup", "pagedown", _("More"), step) if scroller.max_scroll_y else []
 
     def say(self, notice: str, style: str = CAUTION) -> None:
-        """Stays until the next key."""
+        """Show a notice above the key bar until the next key is pressed."""
         if notice or self.notice.display:
             self.notice.update(text((notice, style)))
             self.notice.display = bool(notice)
@@ -106,7 +171,7 @@ class Page(Screen[ResultT], inherit_bindings=False):
     def attempt(self, work: Callable[[], Value], then: Callable[[Value], Any], waiting: str = "") -> None:
         """Do slow work off the screen's thread, then use its result or show why it failed.
 
-        This screen's keys wait meanwhile, so nothing is recorded twice and no result arrives unseen.
+        This screen's keys are ignored meanwhile, so nothing is recorded twice and no result arrives unseen.
         """
 
         async def run() -> None:
@@ -133,3 +198,38 @@ def explain(error: Exception) -> Message:
     if isinstance(error, CameraFault):
         return error.state.message
     return error.message if isinstance(error, Refusal) else Message("That did not work: {cause}", {"cause": str(error)})
+
+
+class TextPage(Page[ResultT]):
+    """Base of screens of scrollable text. Subclasses supply `content`, and call `redraw` when it changes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scroller, self.sheet = VerticalScroll(can_focus=False, classes="sheet"), Static()
+
+    def content(self) -> RenderableType:
+        raise NotImplementedError
+
+    def body(self) -> ComposeResult:
+        with self.scroller:
+            yield self.sheet
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.sheet.update(self.content())
+        self.refresh_frame()
+
+
+def language_key(page: TextPage[Any]) -> Key:
+    """Return the key that switches language, labelled in the next one for someone who cannot read the current one."""
+    codes = list(LANGUAGES)
+    following = codes[(codes.index(language().code) + 1) % len(codes)]
+
+    def switch() -> None:
+        page.app.language = Language(following)
+        page.redraw()
+        page.attempt(lambda: set_setting(page.station.home, "station.language", following), lambda _settings: None)
+
+    return Key("l", LANGUAGES[following], switch)

@@ -1,4 +1,4 @@
-"""Whoever moves the wood. Under a real microscope that is the officer; under the simulated one, the console."""
+"""The microscope's stage. Screens say what belongs under the lens, and a simulated stage puts it there."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Stage:
-    """The officer's own, which the console has no need to move."""
+    """A real microscope's stage. The officer moves the wood, so these methods do nothing."""
 
     known_block = ""
 
@@ -27,12 +27,12 @@ class Stage:
     def restore(self) -> None:
         """Put back the board that a block or ruler displaced."""
 
-    def lead(self, aim: "Page[Any]") -> bool:
-        """Whether a lesson has taken over the screen."""
+    def start_lesson(self, aim: "Page[Any]") -> bool:
+        """Open the demo's next lesson if one is due, and return whether one was opened."""
         return False
 
-    def coach(self, inspection: "Inspection", board: int) -> str:
-        """What a lesson suggests after this finding."""
+    def lesson_hint(self, inspection: "Inspection", board: int) -> str:
+        """Return what the demo suggests doing after this finding, if anything."""
         return ""
 
 
@@ -49,7 +49,7 @@ class SimulatedStage(Stage):
         self.camera.move()
 
     def place(self, species: str) -> None:
-        with suppress(UsageError):  # It cannot draw that one, so what lies there stays.
+        with suppress(UsageError):  # The simulation cannot draw this species, so the current wood stays.
             self.camera.place(species)
 
     def place_ruler(self) -> None:

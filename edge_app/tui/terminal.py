@@ -33,12 +33,12 @@ class Terminal:
 
 
 def is_interactive() -> bool:
-    """Textual reads standard input and draws on standard error; whoever redirects standard output wants text."""
+    """Whether all three streams are a terminal: Textual needs stdin and stderr, and a piped stdout wants text."""
     return sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def probe() -> Terminal:
-    """Call before Textual starts, since it would swallow the terminal's answers."""
+    """Detect the terminal's colours and graphics. Call it before Textual starts, which would swallow the replies."""
     kind = os.environ.get("TERM", "")
     system = Console().color_system
     if kind == "linux" or system not in ("truecolor", "256"):

@@ -1,8 +1,7 @@
 import subprocess
 import sys
 
-from edge_app.tui.lessons import LESSONS
-from edge_app.tui.tutor import Tutor
+from edge_app.tui.demo import LESSONS, Tutor
 from tests.tui.officer import console
 
 ENDGRAIN = [sys.executable, "-c", "from edge_app.cli.main import main; main()"]

@@ -11,7 +11,7 @@ from edge_app.records.entries import Consignment, Decision
 from edge_app.taxonomy.declared import Declaration
 from edge_app.tui.look import CHECK_SIGNALS, SIGNALS, WHICH_BOARD
 from edge_app.tui.terminal import Colours, Terminal
-from edge_app.tui.widgets.lettering import lettering
+from edge_app.tui.widgets.banner import lettering
 from edge_app.tui.widgets.picture import draw
 from tests.station.making import altered, install
 from tests.tui.officer import MAHOGANY, OAK, at_work, console
@@ -99,13 +99,13 @@ def test_a_picture_keeps_its_shape_its_hue_and_which_way_is_up():
 
 async def test_the_preview_waits_for_a_slow_terminal(station):
     async with at_work(station) as officer:
-        link, picture = officer.app.connection, officer.app.screen.viewfinder.picture
+        connection, picture = officer.app.connection, officer.app.screen.viewfinder.picture
         await officer.sees("The picture is good")
-        link.answered()
-        await officer.until(lambda: link.behind)
+        connection.answered()
+        await officer.until(lambda: connection.behind)
         shown = picture.image
         station.driver.place(MAHOGANY)
         await officer.until(lambda: station.preview().image is not shown)
         await officer.pilot.pause(0.3)
         assert picture.image is shown
-        await officer.until(lambda: link.answered() or picture.image is not shown)
+        await officer.until(lambda: connection.answered() or picture.image is not shown)

@@ -127,7 +127,7 @@ async def test_a_shift_that_runs_out_is_confirmed_again(station, monkeypatch):
 
 
 async def test_automatic_capture_leaves_an_all_clear_and_stops_at_a_warning(station, monkeypatch):
-    monkeypatch.setattr("edge_app.tui.screens.finding.PASSING_SECONDS", 0)
+    monkeypatch.setattr("edge_app.tui.screens.finding.ALL_CLEAR_SECONDS", 0)
     station.open_consignment(papers("Picea abies"))
     station.driver.place("Picea abies")
     async with at_work(station, stage=Stage()) as officer:

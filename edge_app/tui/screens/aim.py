@@ -12,16 +12,14 @@ from edge_app.station import Status
 from edge_app.tui.camera_page import CameraPage
 from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION, STRONG, facts, lines
-from edge_app.tui.page import Page
-from edge_app.tui.screens.check import CheckScreen
+from edge_app.tui.page import Key, Page
 from edge_app.tui.screens.consignment import ConsignmentForm
-from edge_app.tui.screens.finding import FindingScreen, JudgedBoard, Next
+from edge_app.tui.screens.finding import FindingScreen, JudgedBoard, NextStep
 from edge_app.tui.screens.history import HistoryScreen
 from edge_app.tui.screens.menu import MenuScreen
 from edge_app.tui.screens.setup import SetupScreen
-from edge_app.tui.screens.shift import ShiftForm
+from edge_app.tui.screens.shift import CheckScreen, ShiftForm
 from edge_app.tui.screens.summary import SummaryScreen
-from edge_app.tui.widgets.keybar import Key
 
 
 class AimScreen(CameraPage[None]):
@@ -30,9 +28,9 @@ class AimScreen(CameraPage[None]):
         self.finding = FindingScreen()
         self.last: JudgedBoard | None = None
         self.same_board = False
-        """The next capture is another spot of the last board."""
+        """Whether the next capture is another spot of the last board."""
         self.automatic = False
-        self._begun, self._moved_on = False, True
+        self._begun, self._stage_advanced = False, True
         self._shown: object = None
         self._shift_offered: object = None
 
@@ -52,7 +50,7 @@ class AimScreen(CameraPage[None]):
         declared = wording.declared(_, papers.declaration) or _("nothing")
         officer = status.shift.entry.officer if status.shift and not status.shift_due else _("not confirmed")
         problems = [problem for problem in status.problems if problem != status.camera.message]
-        with suppress(UsageError):  # A capture will say so.
+        with suppress(UsageError):  # The next capture reports the error.
             problems += self.station.taxa.resolve(papers.declaration).unrecognised
         return Group(
             lines((task.upper(), CAUTION if self.same_board else STRONG), self._instruction(), ""),
@@ -64,11 +62,11 @@ class AimScreen(CameraPage[None]):
         status = self.station.status()
         keys = [Key("space", _("Capture"), self.capture)]
         if not status.bank_fits:
-            keys.append(Key("b", _("Get a bank"), lambda: self._turn_to(SetupScreen())))
+            keys.append(Key("b", _("Get a bank"), lambda: self._push_and_forget_board(SetupScreen())))
         elif not status.setup_trusted:
-            keys.append(Key("k", _("Check on a known block"), lambda: self._turn_to(CheckScreen())))
+            keys.append(Key("k", _("Check on a known block"), lambda: self._push_and_forget_board(CheckScreen())))
         if self.same_board:
-            keys.append(Key("n", _("Next board"), lambda: self._go_on(Next.BOARD)))
+            keys.append(Key("n", _("Next board"), lambda: self._take_next_step(NextStep.BOARD)))
         if status.consignment:
             keys.append(Key("e", _("End consignment"), self._summarise))
         else:
@@ -79,20 +77,20 @@ class AimScreen(CameraPage[None]):
             *keys,
             Key("t", _("Automatic: on") if self.automatic else _("Automatic: off"), self._toggle_automatic),
             Key("h", _("History"), lambda: self.app.push_screen(HistoryScreen())),
-            Key("m", _("Menu"), lambda: self._turn_to(MenuScreen())),
-            Key("q", _("Quit"), self.shell.leave),
+            Key("m", _("Menu"), lambda: self._push_and_forget_board(MenuScreen())),
+            Key("q", _("Quit"), self.app.leave),
         ]
 
     def on_screen_resume(self) -> None:
-        self._forget_other_consignments_board(self.station.status())
+        self._forget_board_if_consignment_changed(self.station.status())
 
     def tick(self) -> None:
         status = self.station.status()
-        self._forget_other_consignments_board(status)
+        self._forget_board_if_consignment_changed(status)
         if (shown := (status.consignment, status.shift, status.shift_due, status.problems)) != self._shown:
             self._shown = shown
             self.refresh_panel()
-        if self.busy or not self._begun or self.shell.stage.lead(self):
+        if self.busy or not self._begun or self.app.stage.start_lesson(self):
             return
         if status.shift_due and status.bank_fits and self._shift_offered != _shift_state(status):
             self._offer_shift()
@@ -119,7 +117,7 @@ class AimScreen(CameraPage[None]):
             await self.app.pop_screen()
         self._begun = True
         status = self.station.status()
-        if self.shell.stage.lead(self):
+        if self.app.stage.start_lesson(self):
             self._shift_offered = _shift_state(status)
         elif status.consignment:  # If its shift has run out, `tick` asks for the officer.
             opened = wording.dated(_, status.consignment.time)
@@ -138,40 +136,40 @@ class AimScreen(CameraPage[None]):
         self.app.push_screen(ShiftForm(), offer_check)
 
     def _judged(self, judged: JudgedBoard) -> None:
-        self.last, self.same_board, self._moved_on = judged, False, False
+        self.last, self.same_board, self._stage_advanced = judged, False, False
         self._show(judged, automatic=self.automatic)
 
     def _recall(self, last: JudgedBoard) -> None:
-        """Its decision or its papers may have been corrected since."""
+        """Show the last finding again, rereading its record: its decision or papers may have been corrected."""
         self.attempt(lambda: JudgedBoard.of(last.inspection, self.station.log), self._show)
 
     def _show(self, judged: JudgedBoard, *, automatic: bool = False) -> None:
         self.finding.show(judged, automatic=automatic)
-        self.app.push_screen(self.finding, self._go_on)
+        self.app.push_screen(self.finding, self._take_next_step)
 
-    def _go_on(self, step: Next | None) -> None:
-        self.same_board = step is Next.SPOT
-        if step is Next.SPOT:
-            self.shell.stage.another_spot()
-        elif step is Next.END:
+    def _take_next_step(self, step: NextStep | None) -> None:
+        self.same_board = step is NextStep.SPOT
+        if step is NextStep.SPOT:
+            self.app.stage.another_spot()
+        elif step is NextStep.END:
             self._summarise()
-        elif not self._moved_on:
-            self._moved_on = True
-            self.shell.stage.next_board()
+        elif not self._stage_advanced:
+            self._stage_advanced = True
+            self.app.stage.next_board()
         self.refresh_panel()
         self.refresh_frame()
 
-    def _forget_other_consignments_board(self, status: Status) -> None:
+    def _forget_board_if_consignment_changed(self, status: Status) -> None:
         if self.last and self.last.inspection.consignment != status.consignment_sequence:
             self._forget_board()
 
     def _forget_board(self) -> None:
         if self.last:
             self.last = None
-            self._go_on(Next.BOARD)
+            self._take_next_step(NextStep.BOARD)
 
-    def _turn_to(self, screen: Page[None]) -> None:
-        """A check or a ruler may come under the microscope there, so no spot is added to the last board afterwards."""
+    def _push_and_forget_board(self, screen: Page[None]) -> None:
+        """Open a screen where a block or ruler may go under the lens, so no spot can be added to the last board."""
         self._forget_board()
         self.app.push_screen(screen)
 
@@ -186,5 +184,5 @@ class AimScreen(CameraPage[None]):
 
 
 def _shift_state(status: Status) -> object:
-    """The officer is asked once for each of these, so declining holds until the shift runs out."""
+    """Identify a state of the shift. The officer is asked once in each, so declining holds until it runs out."""
     return status.shift, status.shift_due

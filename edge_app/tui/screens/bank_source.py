@@ -1,4 +1,4 @@
-"""Where banks come from and, the first time, whose signature to trust."""
+"""The form for where banks come from and, the first time, which root file to trust."""
 
 from functools import partial
 
@@ -8,23 +8,18 @@ from edge_app.config import load_settings
 from edge_app.errors import Refusal, UsageError
 from edge_app.installed.sync.options import sync_options, typed_path
 from edge_app.text import Message
-from edge_app.tui.form import FormPage
+from edge_app.tui.form import Field, FormPage, FormRow
 from edge_app.tui.language import _
 from edge_app.tui.look import STRONG, lines
-from edge_app.tui.text_page import TextPage
-from edge_app.tui.widgets.fields import Field, FormRow
-from edge_app.tui.widgets.keybar import Key
+from edge_app.tui.page import Key, TextPage
 
 
 class BankSourceForm(FormPage[bool]):
-    def heading(self) -> str:
-        return _("Source of banks")
-
-    def introduction(self) -> str:
-        return _("Your laboratory gives you an address or a USB drive, and a root file that proves its banks genuine.")
-
-    def verb(self) -> str:
-        return _("Sync now")
+    HEADING = Message("Source of banks")
+    INTRODUCTION = Message(
+        "Your laboratory gives you an address or a USB drive, and a root file that proves its banks genuine."
+    )
+    SUBMIT_LABEL = Message("Sync now")
 
     def rows(self) -> list[FormRow]:
         try:
@@ -40,7 +35,7 @@ class BankSourceForm(FormPage[bool]):
     def submit(self) -> None:
         source, root = self._source.entered, typed_path(self._root.entered) if self._root.entered else None
 
-        def consider() -> tuple[str, bool]:
+        def check_input() -> tuple[str, bool]:
             if not sync_options(source):
                 raise Refusal(Message("Give the address or folder of the laboratory's banks."))
             return self.station.offered_root(root)
@@ -49,7 +44,7 @@ class BankSourceForm(FormPage[bool]):
             self.station.save_sync_options(sync_options(source))
             if root:
                 self.station.trust(root, fingerprint)
-            self.shell.syncing.start()
+            self.app.sync.start()
 
         def confirm(offered: tuple[str, bool]) -> None:
             fingerprint, new = offered
@@ -59,16 +54,15 @@ class BankSourceForm(FormPage[bool]):
             else:
                 save()
 
-        self.attempt(consider, confirm)
+        self.attempt(check_input, confirm)
 
 
 class FingerprintScreen(TextPage[bool]):
+    HEADING = Message("Root file")
+
     def __init__(self, fingerprint: str) -> None:
         super().__init__()
         self._fingerprint = fingerprint
-
-    def heading(self) -> str:
-        return _("Root file")
 
     def content(self) -> RenderableType:
         return lines(

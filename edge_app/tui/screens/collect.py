@@ -8,13 +8,12 @@ from edge_app.station import Collected
 from edge_app.station.collection import place_for
 from edge_app.text import Message
 from edge_app.tui.camera_page import CameraPage
-from edge_app.tui.form import FormPage
+from edge_app.tui.form import Field, FormPage, FormRow, NameField
 from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION, GOOD, STRONG, lines
-from edge_app.tui.widgets.fields import Field, FormRow, NameField
-from edge_app.tui.widgets.keybar import Key
+from edge_app.tui.page import Key
 
-UNDO = "endgrain enrol --undo"
+UNDO_COMMAND = "endgrain enrol --undo"
 
 
 class CollectScreen(CameraPage[None]):
@@ -45,7 +44,7 @@ class CollectScreen(CameraPage[None]):
             Key("space", _("Capture"), self._capture),
             *([Key("e", _("Add to the bank"), self._enrol)] if enrollable else []),
             Key("n", _("Next tree"), self._ask),
-            Key("escape", _("Done"), self._leave),
+            Key("escape", _("Done"), self.leave),
         ]
 
     def _ask(self) -> None:
@@ -54,17 +53,17 @@ class CollectScreen(CameraPage[None]):
     def _use(self, tree: tuple[str, str] | None) -> None:
         if tree:
             (self._species, self._tree), self._collected = tree, None
-            self.shell.stage.place(self._species)
+            self.app.stage.place(self._species)
             self.refresh_panel()
         elif not self._tree:
-            self._leave()
+            self.leave()
 
     def _capture(self) -> None:
         self.attempt(lambda: self.station.collect(self._species, self._tree), self._show)
 
     def _show(self, collected: Collected) -> None:
         self._collected = collected
-        self.shell.stage.another_spot()
+        self.app.stage.another_spot()
         self.refresh_panel()
         self.say(_("Saved in {path}", path=collected.dataset), GOOD)
 
@@ -72,35 +71,28 @@ class CollectScreen(CameraPage[None]):
         def enrolled(result: tuple[int, int] | None) -> None:
             if result:
                 number, left_out = result
-                added = _("Added to the bank. To take it out again, run: {command}", command=f"{UNDO} {number}")
+                added = _("Added to the bank. To take it out again, run: {command}", command=f"{UNDO_COMMAND} {number}")
                 dropped = _("Pictures left out, as they cannot be references: {count}.", count=left_out)
                 self.say(f"{added}\n{dropped}" if left_out else added, CAUTION if left_out else GOOD)
 
         if self._collected:
             self.app.push_screen(EnrolForm(self._collected, wording.joined(self._species, self._tree)), enrolled)
 
-    def _leave(self) -> None:
-        self.shell.stage.restore()
-        self.dismiss()
-
 
 class EnrolForm(FormPage[tuple[int, int]]):
-    """Dismissed with the enrolment's number, and how many pictures were left out."""
+    """Adds a tree to the bank. Dismissed with the enrolment's number and how many pictures were left out."""
+
+    INTRODUCTION = Message(
+        "From now on, boards are compared with this tree's pictures too. Add it only if its species is certain."
+    )
+    SUBMIT_LABEL = Message("Add to the bank")
 
     def __init__(self, collected: Collected, tree: str) -> None:
         super().__init__()
         self._collected, self._tree = collected, tree
 
     def heading(self) -> str:
-        return wording.joined(self.verb(), self._tree)
-
-    def introduction(self) -> str:
-        return _(
-            "From now on, boards are compared with this tree's pictures too. Add it only if its species is certain."
-        )
-
-    def verb(self) -> str:
-        return _("Add to the bank")
+        return wording.joined(self.submit_label(), self._tree)
 
     def rows(self) -> list[FormRow]:
         self._by = Field()
@@ -121,18 +113,15 @@ class EnrolForm(FormPage[tuple[int, int]]):
 
 
 class TreeForm(FormPage[tuple[str, str]]):
+    HEADING = Message("Collect references")
+    INTRODUCTION = Message(
+        "Use only wood whose species is certain. Several trees teach more than many pictures of one."
+    )
+    SUBMIT_LABEL = Message("Start")
+
     def __init__(self, species: str) -> None:
         super().__init__()
         self._last_species = species
-
-    def heading(self) -> str:
-        return _("Collect references")
-
-    def introduction(self) -> str:
-        return _("Use only wood whose species is certain. Several trees teach more than many pictures of one.")
-
-    def verb(self) -> str:
-        return _("Start")
 
     def rows(self) -> list[FormRow]:
         self._species, self._tree = NameField(self._last_species, self.station.taxa.complete), Field()

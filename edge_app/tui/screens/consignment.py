@@ -1,4 +1,4 @@
-"""What the papers say."""
+"""The form for a consignment's papers."""
 
 from collections.abc import Sequence
 
@@ -11,9 +11,8 @@ from edge_app.taxonomy.declared import Declaration
 from edge_app.taxonomy.forms import FORM_NAMES
 from edge_app.taxonomy.origins import countries
 from edge_app.taxonomy.spelling import fold
-from edge_app.tui.form import FormPage
+from edge_app.tui.form import Choice, Field, FormPage, FormRow, NameField
 from edge_app.tui.language import _, language
-from edge_app.tui.widgets.fields import Choice, Field, FormRow, NameField
 
 
 class ConsignmentForm(FormPage[bool]):
@@ -29,7 +28,7 @@ class ConsignmentForm(FormPage[bool]):
     def introduction(self) -> str:
         return "" if self._corrected else _("Type or scan what the papers say. Any field may stay empty.")
 
-    def verb(self) -> str:
+    def submit_label(self) -> str:
         return _("Save") if self._corrected else _("Start")
 
     def rows(self) -> list[FormRow]:
@@ -52,7 +51,7 @@ class ConsignmentForm(FormPage[bool]):
         ]
 
     def remarks(self) -> list[str]:
-        """On names and origins once they are finished, so that a slip is mended before a board is judged by it."""
+        """Return notes on the finished names and origins, so a typo is fixed before a board is judged against it."""
         declared = self._declaration()
         names = () if self.focused is self._names else declared.names
         origins = () if self.focused is self._origins else declared.origins
@@ -77,10 +76,12 @@ class ConsignmentForm(FormPage[bool]):
             self.save(lambda: self.station.open_consignment(papers))
 
     def _declaration(self) -> Declaration:
-        return Declaration(_several(self._names.value), _several(self._origins.value), str(self._form.value) or None)
+        return Declaration(
+            _split_names(self._names.value), _split_names(self._origins.value), str(self._form.value) or None
+        )
 
 
-def _several(typed: str) -> tuple[str, ...]:
+def _split_names(typed: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, typed.split(";")))))
 
 

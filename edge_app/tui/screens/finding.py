@@ -1,4 +1,4 @@
-"""The finding just made. Space does nothing here: the officer must say whether the next picture is of this board."""
+"""The screen for a new finding. Space does not capture here: the officer must first say which board is next."""
 
 import time
 from dataclasses import dataclass
@@ -14,12 +14,12 @@ from edge_app.station import Inspection
 from edge_app.tui.board_page import BoardPage
 from edge_app.tui.language import _
 from edge_app.tui.look import BAD, WHICH_BOARD
-from edge_app.tui.widgets.keybar import Key
+from edge_app.tui.page import Key
 
-PASSING_SECONDS = 2.5
+ALL_CLEAR_SECONDS = 2.5
 
 
-class Next(Enum):
+class NextStep(Enum):
     BOARD = auto()
     SPOT = auto()
     END = auto()
@@ -29,8 +29,8 @@ class Next(Enum):
 class JudgedBoard:
     inspection: Inspection
     case: Case | None = None
-    board: int = 0
-    """Its place in the consignment, from 1; 0 outside one."""
+    number: int = 0
+    """The board's position in its consignment, counted from 1, or 0 outside a consignment."""
 
     @classmethod
     def of(cls, inspection: Inspection, log: History) -> "JudgedBoard":
@@ -48,19 +48,19 @@ class JudgedBoard:
         return self.inspection.finding.advice is Advice.NO_ACTION
 
 
-class FindingScreen(BoardPage[Next]):
-    """An all-clear must not stay up while another board lies under the lens, where it would pass for that board's."""
+class FindingScreen(BoardPage[NextStep]):
+    """Shows a new finding. An all-clear must not stay up with another board under the lens, and be taken for it."""
 
     judged: JudgedBoard | None = None
     _leaves_at: float | None = None
 
     def show(self, judged: JudgedBoard, *, automatic: bool = False) -> None:
-        """With `automatic`, a saved and settled all-clear gives way to the live picture unless a key is pressed."""
+        """Display a finding. With `automatic`, a saved and settled all-clear closes itself unless a key is pressed."""
         self.judged, self.case = judged, judged.case
         inspection = judged.inspection
-        passing = automatic and judged.all_clear and inspection.saved and not inspection.finding.another_spot
-        self._leaves_at = time.monotonic() + PASSING_SECONDS if passing else None
-        record = self.record(judged.case) if judged.case else ()
+        brief = automatic and judged.all_clear and inspection.saved and not inspection.finding.another_spot
+        self._leaves_at = time.monotonic() + ALL_CLEAR_SECONDS if brief else None
+        record = self.record_rows(judged.case) if judged.case else ()
         self.view.show(inspection.finding, inspection.image, inspection.bank.bank, *record)
         if judged.all_clear and judged.case and (outdated := wording.outdated(_, judged.case)):
             self.view.banner.show(WHICH_BOARD, outdated)
@@ -73,7 +73,7 @@ class FindingScreen(BoardPage[Next]):
         elif inspection.finding.another_spot:
             self.say(_("Another spot could settle this: press A and move along the same board."))
         else:
-            self.say(self.shell.stage.coach(inspection, judged.board))
+            self.say(self.app.stage.lesson_hint(inspection, judged.number))
         self.refresh_frame()
 
     def heading(self) -> str:
@@ -87,22 +87,21 @@ class FindingScreen(BoardPage[Next]):
         )
 
     def board_name(self) -> str:
-        """From the board's own record, since the service may have opened another consignment."""
+        """Name the board from its own record, since the service may have opened another consignment."""
         if not (self.judged and self.case):
             return ""
-        number = self.judged.board
-        return wording.joined(
-            _("Board {number}", number=number) if number else "", wording.title(_, self.case.consignment)
-        )
+        number = self.judged.number
+        board = _("Board {number}", number=number) if number else ""
+        return wording.joined(board, wording.title(_, self.case.consignment))
 
     def keys(self) -> list[Key]:
         in_consignment = self.judged and self.judged.inspection.consignment
         return [
-            Key("n", _("Next board"), lambda: self.dismiss(Next.BOARD)),
-            Key("a", _("Another spot"), lambda: self.dismiss(Next.SPOT)),
+            Key("n", _("Next board"), lambda: self.dismiss(NextStep.BOARD)),
+            Key("a", _("Another spot"), lambda: self.dismiss(NextStep.SPOT)),
             *self.board_keys(),
-            *([Key("e", _("End consignment"), lambda: self.dismiss(Next.END))] if in_consignment else []),
-            Key("escape", "", lambda: self.dismiss(Next.BOARD)),
+            *([Key("e", _("End consignment"), lambda: self.dismiss(NextStep.END))] if in_consignment else []),
+            Key("escape", "", lambda: self.dismiss(NextStep.BOARD)),
             Key("space", "", self._ask_which),
         ]
 
@@ -113,10 +112,10 @@ class FindingScreen(BoardPage[Next]):
     def tick(self) -> None:
         if self._leaves_at and time.monotonic() > self._leaves_at:
             self._leaves_at = None
-            self.dismiss(Next.BOARD)
+            self.dismiss(NextStep.BOARD)
 
     def _ask_which(self) -> None:
-        """A warning is never covered, since Space may only have been held too long."""
+        """Ask for N or A. Only an all-clear is covered, never a warning: Space may just have been held too long."""
         self.say(_("First press N for the next board, or A for another spot of this one."))
         if self.judged and self.judged.all_clear:
             self.view.banner.show(WHICH_BOARD, _("No new picture was taken. Below is the last finding."))

@@ -1,4 +1,4 @@
-"""Everything that is not needed for every board."""
+"""The menu, which leads to everything that is not needed for every board."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,23 +6,20 @@ from typing import Any
 
 from rich.console import RenderableType
 
+from edge_app.text import Message
 from edge_app.tui.language import _
 from edge_app.tui.look import BAD, KEY, STRONG, facts, text
-from edge_app.tui.page import Page
-from edge_app.tui.screens.check import CheckScreen
+from edge_app.tui.page import Key, Page, TextPage, language_key
 from edge_app.tui.screens.collect import CollectScreen
 from edge_app.tui.screens.scale import ScaleScreen
-from edge_app.tui.screens.shift import ShiftForm
+from edge_app.tui.screens.shift import CheckScreen, ShiftForm
 from edge_app.tui.screens.species import SpeciesScreen
 from edge_app.tui.screens.status import StatusScreen
 from edge_app.tui.screens.surface import SurfaceScreen
-from edge_app.tui.text_page import TextPage, language_key
-from edge_app.tui.widgets.keybar import Key
 
 
 class MenuScreen(TextPage[None]):
-    def heading(self) -> str:
-        return _("Menu")
+    HEADING = Message("Menu")
 
     def content(self) -> RenderableType:
         entries = enumerate(self._entries(), 1)

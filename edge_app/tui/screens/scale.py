@@ -5,25 +5,23 @@ import re
 from rich.console import RenderableType
 
 from edge_app.presentation import wording
+from edge_app.text import Message
 from edge_app.tui.camera_page import CameraPage
-from edge_app.tui.form import FormPage
+from edge_app.tui.form import Field, FormPage, FormRow
 from edge_app.tui.language import _
 from edge_app.tui.look import BAD, CAUTION, GOOD, STRONG, lines
-from edge_app.tui.widgets.fields import Field, FormRow
-from edge_app.tui.widgets.keybar import Key
+from edge_app.tui.page import Key
 
-CLOSE_ENOUGH = 0.15
+WIDTH_TOLERANCE = 0.15
 """The change of magnification that banks are built to tolerate."""
 
 
 class ScaleScreen(CameraPage[None]):
+    HEADING = Message("Calibrate the scale")
     _measured: float | None = None
 
     def on_mount(self) -> None:
-        self.shell.stage.place_ruler()
-
-    def heading(self) -> str:
-        return _("Calibrate the scale")
+        self.app.stage.place_ruler()
 
     def panel(self) -> RenderableType:
         status = self.station.status()
@@ -32,7 +30,7 @@ class ScaleScreen(CameraPage[None]):
         if self._measured is None:
             task = _("Put the microscope on a millimetre ruler, as it will stand on wood. Focus and press Space.")
             return lines((task, STRONG), "", wording.scale(_, status.field_width_mm), target)
-        far = wanted and abs(self._measured / wanted - 1) > CLOSE_ENOUGH
+        far = wanted and abs(self._measured / wanted - 1) > WIDTH_TOLERANCE
         advice = _("Change the magnification to come closer, then measure again.") if far else ""
         count = _("Check it: count the millimetres from edge to edge.")
         return lines((wording.scale(_, self._measured), GOOD), count, "", target, (advice, CAUTION))
@@ -43,7 +41,7 @@ class ScaleScreen(CameraPage[None]):
             *([Key("enter", _("Save"), lambda: self._save(measured))] if measured else []),
             Key("space", _("Measure"), self._measure),
             Key("w", _("Type the width"), lambda: self.app.push_screen(WidthForm(), self._propose)),
-            Key("escape", _("Cancel"), self._leave),
+            Key("escape", _("Cancel"), self.leave),
         ]
 
     def _measure(self) -> None:
@@ -56,22 +54,13 @@ class ScaleScreen(CameraPage[None]):
         self.refresh_panel()
 
     def _save(self, width: float) -> None:
-        self.attempt(lambda: self.station.set_scale(width), lambda _none: self._leave())
-
-    def _leave(self) -> None:
-        self.shell.stage.restore()
-        self.dismiss()
+        self.attempt(lambda: self.station.set_scale(width), lambda _none: self.leave())
 
 
 class WidthForm(FormPage[float]):
-    def heading(self) -> str:
-        return _("Type the width")
-
-    def introduction(self) -> str:
-        return _("Count the ruler's millimetres from the left edge of the picture to the right.")
-
-    def verb(self) -> str:
-        return _("Confirm")
+    HEADING = Message("Type the width")
+    INTRODUCTION = Message("Count the ruler's millimetres from the left edge of the picture to the right.")
+    SUBMIT_LABEL = Message("Confirm")
 
     def rows(self) -> list[FormRow]:
         self._width = Field()

@@ -1,4 +1,4 @@
-"""The first run: a bank, the scale and a surface."""
+"""The first-run checklist: get a bank, calibrate the scale and cut a surface."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 from rich.console import Group, RenderableType
 
 from edge_app.presentation import wording
+from edge_app.text import Message
 from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION, GOOD, KEY, STRONG, facts, lines, text
-from edge_app.tui.page import Page
+from edge_app.tui.page import Key, Page, TextPage, language_key
 from edge_app.tui.screens.bank_source import BankSourceForm
 from edge_app.tui.screens.scale import ScaleScreen
 from edge_app.tui.screens.surface import SurfaceScreen
-from edge_app.tui.text_page import TextPage, language_key
-from edge_app.tui.widgets.keybar import Key
 
 
 class _Step(NamedTuple):
@@ -25,15 +24,14 @@ class _Step(NamedTuple):
 
 
 class SetupScreen(TextPage[None]):
+    HEADING = Message("Set up this station")
+
     def __init__(self) -> None:
         super().__init__()
         self._visited: set[object] = set()
 
     def on_mount(self) -> None:
         self.set_interval(0.5, self.redraw)
-
-    def heading(self) -> str:
-        return _("Set up this station")
 
     def content(self) -> RenderableType:
         rows = (
@@ -46,14 +44,14 @@ class SetupScreen(TextPage[None]):
     def keys(self) -> list[Key]:
         steps = self._steps()
         # Nothing works without a bank, so Enter goes past that step only while one is on its way.
-        passed = self._visited if self.shell.syncing.running else self._visited - {BankSourceForm}
+        passed = self._visited if self.app.sync.running else self._visited - {BankSourceForm}
         step = next((step for step in steps if not step.done and step.screen not in passed), None)
         return [
             Key("enter", step.name, lambda: self._open(step)) if step else Key("enter", _("Start"), self.dismiss),
             *(Key(str(number), "", partial(self._open, each)) for number, each in enumerate(steps, 1)),
             language_key(self),
             Key("escape", _("Skip") if step else "", self.dismiss),
-            Key("q", _("Quit"), self.shell.leave),
+            Key("q", _("Quit"), self.app.leave),
         ]
 
     def _steps(self) -> list[_Step]:

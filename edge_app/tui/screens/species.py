@@ -1,19 +1,22 @@
 """The species in the bank, and how far each can be relied on."""
 
-from edge_app.bank.manifest import Species
+from rich.console import RenderableType
+from textual.app import ComposeResult
+
+from edge_app.bank.manifest import Reliability, Species
 from edge_app.presentation import wording
 from edge_app.station import LoadedBank
 from edge_app.taxonomy.spelling import fold
 from edge_app.tui.language import _
-from edge_app.tui.look import CAUTION
-from edge_app.tui.screens.one_species import OneSpeciesScreen, reliability_of
-from edge_app.tui.search_page import SearchPage
-from edge_app.tui.widgets.cursor_table import Cell, CursorTable
+from edge_app.tui.look import CAUTION, facts, text
+from edge_app.tui.page import Key, TextPage, key_pair
+from edge_app.tui.search_page import Cell, SearchPage
+from edge_app.tui.widgets.picture import PicturePair
 
 
 class SpeciesScreen(SearchPage):
     def __init__(self, bank: LoadedBank) -> None:
-        super().__init__(CursorTable(_("Species"), _("Family"), "CITES", _("Accuracy"), _("Look-alikes")))
+        super().__init__(_("Species"), _("Family"), "CITES", _("Accuracy"), _("Look-alikes"))
         self._bank = bank
         self._shown: list[Species] = []
 
@@ -40,7 +43,7 @@ class SpeciesScreen(SearchPage):
     def _cells(self, species: Species) -> list[Cell]:
         taxonomy = self._bank.taxa.taxonomy
         taxon = taxonomy.describe(species.label)
-        measured = reliability_of(self._bank, species)
+        measured = _reliability_of(self._bank, species)
         return [
             taxon.name,
             taxon.family or "",
@@ -48,3 +51,68 @@ class SpeciesScreen(SearchPage):
             f"{measured.top1:>4.0%}" if measured else "   ?",
             ", ".join(taxonomy.describe(label).name for label in measured.look_alikes) if measured else "",
         ]
+
+
+def _reliability_of(bank: LoadedBank, species: Species) -> Reliability | None:
+    accuracy = bank.bank.manifest.accuracy
+    return accuracy.species.get(species.label) if accuracy else None
+
+
+class OneSpeciesScreen(TextPage[None]):
+    """One species of the bank, beside its look-alikes."""
+
+    def __init__(self, bank: LoadedBank, species: Species) -> None:
+        super().__init__()
+        self._bank, self._species, self._taxonomy = bank, species, bank.taxa.taxonomy
+        self._taxon = self._taxonomy.describe(species.label)
+        self._measured = _reliability_of(bank, species)
+        self._look_alikes = self._measured.look_alikes if self._measured else ()
+        self._reference = self._look_alike = 0
+
+    def heading(self) -> str:
+        taxon = self._taxon
+        return wording.joined(taxon.name, taxon.family or _("family unknown"), wording.group(_, taxon.group or ""))
+
+    def body(self) -> ComposeResult:
+        self.pictures = PicturePair(self.app.terminal)
+        yield self.pictures
+        yield from super().body()
+
+    def content(self) -> RenderableType:
+        species, measured = self._species, self._measured
+        reliability = _("not measured for this bank")
+        if measured:
+            values = {"share": f"{measured.top1:.0%}", "cases": measured.cases}
+            reliability = _("Named rightly in {share} of {cases} tests.", **values)
+            reliability += " " + wording.measured(_, self._bank.bank.manifest)
+        references = _("Pictures: {pictures}. Specimens: {count}.", pictures=species.images, count=species.specimens)
+        covers = self._taxonomy.cites.covers(self._taxon)
+        return facts(
+            (_("Reliability"), reliability),
+            (_("Look-alikes"), ", ".join(self._taxonomy.describe(label).name for label in self._look_alikes)),
+            ("CITES", text((wording.listing(_, self._taxon.name, covers), CAUTION if covers else ""))),
+            (_("References"), references),
+            (_("Caution"), _("Uses references enrolled at this station.") if species.local else ""),
+        )
+
+    def keys(self) -> list[Key]:
+        others = key_pair("up", "down", _("Look-alikes"), lambda step: self._show(look_alike=step))
+        return [
+            *key_pair("left", "right", _("Other references"), lambda step: self._show(reference=step)),
+            *(others if len(self._look_alikes) > 1 else []),
+            *self.scrolling(self.scroller),
+            self.back(),
+        ]
+
+    def on_mount(self) -> None:
+        self._show()
+
+    def _show(self, reference: int = 0, look_alike: int = 0) -> None:
+        self._reference, self._look_alike = self._reference + reference, self._look_alike + look_alike
+        bank, left, right = self._bank.bank, self.pictures.left, self.pictures.right
+        left.show_reference(bank, self._species.label, self._reference, self._taxon.name)
+        if self._look_alikes:
+            label = self._look_alikes[self._look_alike % len(self._look_alikes)]
+            right.show_reference(bank, label, self._reference, self._taxonomy.describe(label).name)
+        else:
+            right.show_reference(bank, self._species.label, self._reference + 1, self._taxon.name)

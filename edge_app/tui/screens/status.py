@@ -1,4 +1,4 @@
-"""How the station is doing."""
+"""The status screen: camera, scale, bank, sync, disk and clock."""
 
 from datetime import UTC, datetime
 
@@ -9,9 +9,8 @@ from edge_app.presentation import wording
 from edge_app.station import LoadedBank, Status
 from edge_app.tui.language import _, language
 from edge_app.tui.look import BAD, CAUTION, CHECK_SIGNALS, GOOD, facts, lines, text
+from edge_app.tui.page import Key, TextPage
 from edge_app.tui.screens.bank_source import BankSourceForm
-from edge_app.tui.text_page import TextPage
-from edge_app.tui.widgets.keybar import Key
 
 GIGABYTE = 1e9
 
@@ -29,20 +28,16 @@ class StatusScreen(TextPage[None]):
         space, degrees = status.space, status.temperature_celsius
         free = space and _("{free} GB free of {total} GB", free=_gb(space.free_bytes), total=_gb(space.total_bytes))
         clock = {True: _("synchronised"), False: _("not synchronised"), None: _("not checked")}
+        camera = _("working") if status.camera.ok else _("not working")
+        last_sync = wording.dated(_, status.sync.last_success) if status.sync.last_success else _("never")
         return Group(
             lines(*problems, ""),
             facts(
-                (
-                    _("Camera"),
-                    wording.joined(_("working") if status.camera.ok else _("not working"), status.camera_name),
-                ),
+                (_("Camera"), wording.joined(camera, status.camera_name)),
                 (_("Scale"), wording.scale(_, status.field_width_mm)),
                 (_("Last check"), _check(status)),
                 *(_bank(status.bank) if status.bank else [(_("Bank"), _("none"))]),
-                (
-                    _("Last sync"),
-                    wording.dated(_, status.sync.last_success) if status.sync.last_success else _("never"),
-                ),
+                (_("Last sync"), last_sync),
                 (_("Disk"), free or _("unknown")),
                 (_("Clock"), wording.joined(wording.moment(datetime.now(UTC)), clock[status.clock_synchronised])),
                 (_("Temperature"), _("unknown") if degrees is None else f"{degrees:.0f} °C"),
@@ -52,7 +47,7 @@ class StatusScreen(TextPage[None]):
 
     def keys(self) -> list[Key]:
         return [
-            Key("s", _("Sync now"), self.shell.syncing.start),
+            Key("s", _("Sync now"), self.app.sync.start),
             Key("b", _("Source of banks"), lambda: self.app.push_screen(BankSourceForm())),
             *self.scrolling(self.scroller),
             self.back(),

@@ -1,4 +1,4 @@
-"""How a consignment stands: to end it, correct its papers or write its report."""
+"""A consignment's summary, from which the officer ends it, corrects its papers or writes its report."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -13,9 +13,8 @@ from edge_app.records.cases import Case
 from edge_app.records.entries import Consignment, Record
 from edge_app.tui.language import _
 from edge_app.tui.look import BAD, CAUTION, GOOD, SIGNALS, STRONG, facts, lines, text
+from edge_app.tui.page import Key, TextPage
 from edge_app.tui.screens.consignment import ConsignmentForm
-from edge_app.tui.text_page import TextPage
-from edge_app.tui.widgets.keybar import Key
 
 
 @dataclass(frozen=True)
@@ -38,16 +37,15 @@ class SummaryScreen(TextPage[None]):
     def heading(self) -> str:
         if not (overview := self._overview):
             return _("Summary")
-        return wording.joined(
-            _("Summary"), _("Still open") if overview.open else _("Ended"), wording.title(_, overview.record)
-        )
+        state = _("Still open") if overview.open else _("Ended")
+        return wording.joined(_("Summary"), state, wording.title(_, overview.record))
 
     def content(self) -> RenderableType:
         if not (overview := self._overview):
             return ""
         papers, summary = overview.record.entry, overview.summary
         advice = (
-            (f"{_(SIGNALS[each].words)}: {summary.advice[each]}   ", SIGNALS[each].lettering)
+            (f"{_(SIGNALS[each].words)}: {summary.advice[each]}   ", SIGNALS[each].text_style)
             for each in Advice
             if summary.advice[each]
         )
@@ -116,10 +114,7 @@ def _board(case: Case) -> Text:
     if not (finding := case.finding):
         return text(_("No usable picture"))
     signal = SIGNALS[finding.advice]
-    verdict = text(
-        (_(signal.words), signal.lettering),
-        " · ",
-        wording.joined(wording.claim(_, finding), wording.outcome(_, finding)),
-    )
+    detail = wording.joined(wording.claim(_, finding), wording.outcome(_, finding))
+    verdict = text((_(signal.words), signal.text_style), " · ", detail)
     remarks = (wording.outdated(_, case), BAD), (wording.decision(_, case.decision) if case.decision else "", "")
     return lines(verdict, *(remark for remark in remarks if remark[0]))

@@ -1,17 +1,16 @@
-"""How to prepare a surface."""
+"""The instructions for preparing a surface."""
 
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from edge_app.text import Message
 from edge_app.tui.language import _
 from edge_app.tui.look import CAUTION, FAINT, STRONG, facts, lines, text
-from edge_app.tui.text_page import TextPage
-from edge_app.tui.widgets.keybar import Key
+from edge_app.tui.page import Key, TextPage
 
 
 class SurfaceScreen(TextPage[None]):
-    def heading(self) -> str:
-        return _("Cut a surface")
+    HEADING = Message("Cut a surface")
 
     def content(self) -> RenderableType:
         bank = self.station.status().bank

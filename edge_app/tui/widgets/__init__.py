@@ -1,1 +1,1 @@
-"""Small widgets. None of them knows the station."""
+"""Widgets that several screens share. None of them knows the station."""

@@ -1,4 +1,4 @@
-"""Pictures of wood in a terminal."""
+"""Pictures of wood in a terminal, alone or as a captioned pair."""
 
 from functools import lru_cache
 
@@ -9,12 +9,18 @@ from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
 from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
+from textual.widgets import Static
 
 from edge_app.arrays import Image
-from edge_app.tui.look import PALETTE
+from edge_app.bank.bank import Bank
+from edge_app.errors import EndgrainError
+from edge_app.imaging.load import decode_image
+from edge_app.tui.language import _
+from edge_app.tui.look import PALETTE, text
 from edge_app.tui.terminal import Colours, Terminal
 
 LEVELS = 24
@@ -44,8 +50,8 @@ class CellPicture(Widget):
     serve every frame, where exact colours would need a new style for each.
     """
 
-    def __init__(self, terminal: Terminal, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, terminal: Terminal) -> None:
+        super().__init__()
         self._colours = terminal.colours
         self.image: Image | None = None
         self._drawn: list[Strip] = []
@@ -66,8 +72,8 @@ class CellPicture(Widget):
 class Picture(Widget):
     """A still picture: real pixels where the terminal has them, cells elsewhere."""
 
-    def __init__(self, terminal: Terminal, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, terminal: Terminal) -> None:
+        super().__init__()
         self.image: Image | None = None
         self._canvas = terminal.graphics() if terminal.graphics else CellPicture(terminal)
 
@@ -100,7 +106,7 @@ class Picture(Widget):
 
 
 def draw(image: Image | None, width: int, height: int, colours: Colours) -> list[Strip]:
-    """The picture at the top centre of `width` by `height` cells."""
+    """Draw the picture at the top centre of `width` by `height` cells."""
     paper = Style(bgcolor="black" if colours is Colours.BASIC else Color.from_triplet(PALETTE.background_color))
     blank = Strip.blank(width, paper)
     if image is None or not width or not height:
@@ -125,7 +131,7 @@ def _fit(image: Image, width: int, height: int) -> tuple[int, int]:
 
 
 def _shrunk(image: Image, width: int, height: int) -> Image:
-    """Sampling a few pixels for each and averaging those is far cheaper than averaging them all."""
+    """Shrink an image by averaging a few samples for each pixel, which is far cheaper than averaging them all."""
     sampled = cv2.resize(image, (4 * width, 4 * height), interpolation=cv2.INTER_LINEAR)
     return cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA)
 
@@ -155,3 +161,48 @@ class _Cells(dict[int, Segment]):
 
 
 _cells = lru_cache(maxsize=32)(_Cells)
+
+
+class CaptionedPicture(Vertical):
+    def __init__(self, terminal: Terminal) -> None:
+        super().__init__()
+        self.title = "", ""
+        self.caption, self.picture = Static(classes="caption"), Picture(terminal)
+
+    def compose(self) -> ComposeResult:
+        yield self.caption
+        yield self.picture
+
+    def show(self, image: Image | None, caption: str, name: str = "") -> None:
+        """Show a picture and its caption, with `name` added if there is room."""
+        self.title = caption, name
+        self.picture.show(image)
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        caption, name = self.title
+        whole = f"{caption} ({name})"
+        self.caption.update(text(whole if name and len(whole) <= self.size.width else caption), layout=False)
+
+    def show_reference(self, bank: Bank | None, label: str, index: int, name: str) -> None:
+        """Show one of a species' reference pictures. `index` wraps around."""
+        try:
+            pictures = bank.pictures(label) if bank else []
+            image = decode_image(pictures[index % len(pictures)], label) if pictures else None
+        except EndgrainError:  # The finding stands without its picture.
+            image = None
+        if image is None:
+            self.show(None, _("No reference picture"))
+        else:
+            place = _("Reference {number}/{count}", number=index % len(pictures) + 1, count=len(pictures))
+            self.show(image, place, name)
+
+
+class PicturePair(Horizontal):
+    def __init__(self, terminal: Terminal) -> None:
+        super().__init__()
+        self.left, self.right = CaptionedPicture(terminal), CaptionedPicture(terminal)
+
+    def compose(self) -> ComposeResult:
+        yield self.left
+        yield self.right
