@@ -1,4 +1,4 @@
-"""What a finding is made with: the bank, the camera, and the two together."""
+"""Checks of the camera, the bank, and the speed of the two together."""
 
 import statistics
 import time
@@ -27,7 +27,7 @@ SLOW_SECONDS = 5.0
 
 
 class Equipment:
-    """Each check leaves what it found working for the next."""
+    """Runs the checks in order, keeping the frame and the bank that worked for the later ones."""
 
     def __init__(self, home: Path, settings: CameraSettings) -> None:
         self._home, self._settings = home, settings
@@ -36,7 +36,7 @@ class Equipment:
         self._bank: LoadedBank | None = None
 
     def check_camera(self, choice: str | None, log: History) -> Iterator[Diagnosis]:
-        """Borrows the camera from the service, as a console would."""
+        """Capture one frame, borrowing the camera from the service as a console would."""
         microscope = self._microscope = Microscope(self._home, self._settings, choice, log, yields=False)
         try:
             with microscope.feed as feed:
@@ -75,7 +75,7 @@ class Equipment:
         yield from self._bank_warnings(loaded)
 
     def check_speed(self) -> Iterator[Diagnosis]:
-        """Frame to finding. An unusable frame would be turned away early, so drawn wood of its size stands in."""
+        """Time a frame to its finding. An unusable frame is rejected early, so simulated wood of its size is used."""
         if self._bank is None:
             return
         image = self._frame.image if self._frame else None

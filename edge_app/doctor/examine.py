@@ -1,4 +1,4 @@
-"""Run every check. One that breaks is a failure like any other, and the rest still run."""
+"""Runs every check in order. A check that raises counts as a failure, and the rest still run."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,7 +14,10 @@ _RESTORE = "Mend any failure above. If the log itself is damaged, move it away a
 
 
 def examine(home: Path, camera: str | None, bank: Path | None) -> Iterator[tuple[str, Diagnosis]]:
-    """Each result with its subject, as soon as it is known. Nothing is added to the log."""
+    """Yield (subject, diagnosis) for the station in `home`, as each is known. Nothing is added to the log.
+
+    `camera` and `bank` override the settings and the installed bank. An `EndgrainError` is yielded as a failure.
+    """
     try:
         settings = load_settings(home)
         yield "settings", ok(str(settings_path(home)) if settings_path(home).exists() else "the defaults")

@@ -1,4 +1,4 @@
-"""The computer under the station: permissions, disks, clock and heat."""
+"""Checks of the computer: permissions, disks, clock and temperature."""
 
 import getpass
 import os
@@ -23,7 +23,7 @@ from edge_app.records.log import Log
 from edge_app.station.status import HOT_CELSIUS, read_temperature
 
 FULL_BYTES = 20 * MEGABYTE
-"""Too little to be sure of one more board."""
+"""Free space below which one more board may not fit."""
 CLOCK_SLACK = timedelta(minutes=5)
 GPIO_CHIP = Path("/dev/gpiochip0")
 _SET_CLOCK = "Connect the network and run: sudo timedatectl set-ntp true. With no network, fit a real-time clock."
@@ -31,7 +31,7 @@ _SET_CLOCK = "Connect the network and run: sudo timedatectl set-ntp true. With n
 
 def check_permissions(home: Path, settings: Settings) -> Iterator[Diagnosis]:
     user = getpass.getuser()
-    faults = [fault] if (fault := _cannot_write(home)) else list(_shut_out(home))
+    faults = [fault] if (fault := _cannot_write(home)) else list(_inaccessible_file(home))
     drop_folder = settings.service.drop_folder
     if drop_folder and drop_folder.exists() and (fault := _cannot_write(drop_folder)):
         faults.append(fault)
@@ -98,7 +98,7 @@ def check_temperature() -> Iterator[Diagnosis]:
 
 
 def _cannot_write(folder: Path) -> Diagnosis | None:
-    """Tries it, as permissions say nothing of a card that has gone read-only."""
+    """Try a write and return the failure, if any. Permissions would not reveal a card that has gone read-only."""
     try:
         make_folder(folder)
         with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
@@ -115,8 +115,8 @@ def _cannot_write(folder: Path) -> Diagnosis | None:
     return None
 
 
-def _shut_out(home: Path) -> Iterator[Diagnosis]:
-    """The first file that another user, usually root, left behind. Pictures lie deeper, and are never rewritten."""
+def _inaccessible_file(home: Path) -> Iterator[Diagnosis]:
+    """Report the first file left by another user, usually root. Pictures lie deeper, and are never rewritten."""
     for pattern in ("*", "*/*", "*/*/*/"):
         for path in home.glob(pattern):
             if path.exists() and not os.access(path, os.R_OK | (os.W_OK if _is_changed_in_place(path) else 0)):

@@ -1,4 +1,4 @@
-"""What one check found."""
+"""The result of one check: its grade, what was found and how to fix it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -23,7 +23,7 @@ def ok(found: str) -> Diagnosis:
 
 
 def warning(found: str, fix: str = "") -> Diagnosis:
-    """`fix` is left out only where `found` already says what to do."""
+    """Return a warning. Omit `fix` only where `found` already says what to do."""
     return Diagnosis(Grade.WARN, found, fix)
 
 

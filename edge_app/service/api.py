@@ -24,7 +24,7 @@ from edge_app.taxonomy.declared import Declaration
 from edge_app.text import printable
 
 UPLOADS_AT_ONCE = 2
-"""More wait their turn unread, which bounds the memory that uploads can take."""
+"""Further uploads wait unread, which bounds the memory that they can take."""
 UPLOAD_SECONDS = 120
 NOT_SAVED = 507
 
@@ -37,9 +37,9 @@ async def _triggers(request: Request) -> Triggers:
     return cast(Triggers, request.app.state.triggers)
 
 
-ViaTriggers = Annotated[Triggers, Depends(_triggers)]
-Sequence = Annotated[int, Path(ge=1, lt=2**63)]
-Judged = TypeVar("Judged", bound=schemas.Judged)
+AppTriggers = Annotated[Triggers, Depends(_triggers)]
+EntryNumber = Annotated[int, Path(ge=1, lt=2**63)]
+JudgedT = TypeVar("JudgedT", bound=schemas.Judged)
 router = APIRouter(dependencies=[Depends(HTTPBearer())])  # For the OpenAPI description; `Gate` checks the token.
 
 
@@ -56,39 +56,39 @@ def create_api(triggers: Triggers, token: bytes) -> FastAPI:
 
 
 @router.get("/health", responses={503: {"description": "The same body: a capture would give no finding now."}})
-async def health(triggers: ViaTriggers, response: Response) -> schemas.Health:
+async def health(triggers: AppTriggers, response: Response) -> schemas.Health:
     status = triggers.station.status()
     response.status_code = 200 if status.ready else 503
     return schemas.Health.of(status)
 
 
 @router.get("/metrics", response_class=Response)
-async def metrics(triggers: ViaTriggers) -> Response:
+async def metrics(triggers: AppTriggers) -> Response:
     """In Prometheus' text format."""
     return Response(triggers.metrics.exposition(triggers.station.status()), media_type=CONTENT_TYPE_LATEST)
 
 
 @router.put("/shift")
-def start_shift(triggers: ViaTriggers, shift: schemas.Shift) -> schemas.Json:
+def start_shift(triggers: AppTriggers, shift: schemas.Shift) -> schemas.Json:
     """Records name this officer for the next 12 hours."""
     return _json(triggers.station.start_shift(shift.officer, shift.checkpoint))
 
 
 @router.post("/checks", responses=_UNSAVED)
-def check(triggers: ViaTriggers, block: schemas.Block, response: Response) -> schemas.Checked:
+def check(triggers: AppTriggers, block: schemas.Block, response: Response) -> schemas.Checked:
     """Test the set-up on a known block. After a failure, every claim is inconclusive until a check passes."""
     return _answer(schemas.Checked.of(triggers.station.check(block.block)), response)
 
 
 @router.put("/consignment")
-def open_consignment(triggers: ViaTriggers, papers: schemas.Papers) -> schemas.Json:
+def open_consignment(triggers: AppTriggers, papers: schemas.Papers) -> schemas.Json:
     """Open a consignment, closing any other. `notes` says how its names were read."""
     record = triggers.station.open_consignment(papers.entry())
     return _json(record) | {"notes": list(map(str, triggers.station.taxa.resolve(record.entry.declaration).notes))}
 
 
 @router.get("/consignment")
-def read_consignment(triggers: ViaTriggers) -> schemas.Json:
+def read_consignment(triggers: AppTriggers) -> schemas.Json:
     """The open consignment, with its summary so far."""
     if (record := triggers.station.log.open_consignment()) is None:
         raise HTTPException(404, "No consignment is open.")
@@ -96,20 +96,20 @@ def read_consignment(triggers: ViaTriggers) -> schemas.Json:
 
 
 @router.delete("/consignment")
-def close_consignment(triggers: ViaTriggers) -> schemas.Json:
+def close_consignment(triggers: AppTriggers) -> schemas.Json:
     """Close the open consignment and give its summary. Its records stay."""
     return schemas.summary_json(triggers.station.close_consignment())
 
 
 @router.post("/captures", responses=_UNSAVED)
-def capture(triggers: ViaTriggers, spot: Annotated[schemas.Spot, Query()], response: Response) -> schemas.Inspected:
+def capture(triggers: AppTriggers, spot: Annotated[schemas.Spot, Query()], response: Response) -> schemas.Inspected:
     """Judge what lies under the microscope."""
     return _answer(schemas.Inspected.of(triggers.capture("http", another_spot=spot.another_spot)), response)
 
 
 @router.post(UPLOAD_PATH, responses=_UNSAVED, openapi_extra={"requestBody": _PICTURE_BODY})
 async def upload(
-    triggers: ViaTriggers, about: Annotated[schemas.Upload, Query()], request: Request, response: Response
+    triggers: AppTriggers, about: Annotated[schemas.Upload, Query()], request: Request, response: Response
 ) -> schemas.Inspected:
     """Judge the picture in the body as a board of the open consignment or, given a declaration, on its own."""
     declaration = None if about.declaration() == Declaration() else about.declaration()
@@ -141,7 +141,7 @@ async def upload(
 
 
 @router.get("/specimens/{sequence}")
-def read_specimen(triggers: ViaTriggers, sequence: Sequence) -> schemas.Json:
+def read_specimen(triggers: AppTriggers, sequence: EntryNumber) -> schemas.Json:
     """A board with its captures, findings and decisions; `finding` is the one that stands."""
     _find(triggers, sequence, entries.Specimen)
     case = triggers.station.log.case(sequence)
@@ -149,24 +149,24 @@ def read_specimen(triggers: ViaTriggers, sequence: Sequence) -> schemas.Json:
 
 
 @router.post("/specimens/{sequence}/decision")
-def decide(triggers: ViaTriggers, sequence: Sequence, decision: schemas.Decision) -> schemas.Json:
+def decide(triggers: AppTriggers, sequence: EntryNumber, decision: schemas.Decision) -> schemas.Json:
     _find(triggers, sequence, entries.Specimen)
     return _json(triggers.station.decide(sequence, entries.Decision(decision.action, decision.note, decision.seal)))
 
 
 @router.get("/records")
-def list_records(triggers: ViaTriggers, page: Annotated[schemas.Page, Query()]) -> list[schemas.Json]:
+def list_records(triggers: AppTriggers, page: Annotated[schemas.Page, Query()]) -> list[schemas.Json]:
     """The log's entries as they were signed, newest first."""
     return list(map(_json, triggers.station.log.records(page.kind, before=page.before, limit=page.limit)))
 
 
 @router.get("/records/{sequence}")
-def read_record(triggers: ViaTriggers, sequence: Sequence) -> schemas.Json:
+def read_record(triggers: AppTriggers, sequence: EntryNumber) -> schemas.Json:
     return _json(_find(triggers, sequence, entries.Entry))
 
 
 @router.get("/records/{sequence}/image", response_class=Response)
-def read_image(triggers: ViaTriggers, sequence: Sequence) -> Response:
+def read_image(triggers: AppTriggers, sequence: EntryNumber) -> Response:
     """A capture's picture, exactly as it was judged, as PNG."""
     digest = _find(triggers, sequence, entries.Captured).entry.image
     if not triggers.station.log.images.has(digest):
@@ -183,8 +183,8 @@ def _find(triggers: Triggers, sequence: int, kind: type[entries.E]) -> entries.R
     return record
 
 
-def _answer(judged: Judged, response: Response) -> Judged:
-    """A client that looks only at the status must not take an unsaved finding for a saved one."""
+def _answer(judged: JudgedT, response: Response) -> JudgedT:
+    """Set the status to 507 for an unsaved finding, so that a client reading only the status cannot miss it."""
     response.status_code = 200 if judged.saved else NOT_SAVED
     return judged
 
@@ -199,6 +199,6 @@ async def _failed(_request: Request, error: EndgrainError) -> JSONResponse:
 
 
 async def _malformed(_request: Request, error: RequestValidationError) -> JSONResponse:
-    """One sentence, like every other error, and without echoing the input."""
+    """Report an invalid request in one sentence, like every other error, without echoing the input."""
     faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
     return JSONResponse({"detail": printable("; ".join(faults))}, 422)

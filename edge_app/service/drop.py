@@ -32,14 +32,14 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass
-class _Waiting:
+class _PendingFile:
     stamp: tuple[int, ...]
     since: float
     due: float
 
 
 class DropFolder:
-    """Call `step` often, from one thread."""
+    """Watches a folder for pictures. Call `step` often, from one thread."""
 
     def __init__(self, folder: Path, triggers: Triggers) -> None:
         home, place = triggers.station.home.resolve(), folder.resolve()
@@ -47,12 +47,12 @@ class DropFolder:
             raise UsageError(f"service.drop_folder must be a folder of its own: {folder} holds the station's files")
         self._folder = folder
         self._triggers = triggers
-        self._waiting: dict[Path, _Waiting] = {}
+        self._waiting: dict[Path, _PendingFile] = {}
         self._scanned = -math.inf
         self._problem: str | None = None
 
     def step(self) -> bool:
-        """Deal with one file, if one is due. Returns whether there was."""
+        """Process one file if any is due, and return whether one was."""
         if time.monotonic() - self._scanned >= SCAN_SECONDS:
             self._scan()
         now = time.monotonic()
@@ -62,7 +62,7 @@ class DropFolder:
         waiting = self._waiting[path]
         waiting.due = now + RETRY_SECONDS
         try:
-            self._take(path, waiting)
+            self._process(path, waiting)
         except ImageError:
             waiting.due = math.inf  # Until it changes.
         except (EndgrainError, OSError) as error:
@@ -81,14 +81,14 @@ class DropFolder:
                 with suppress(FileNotFoundError):
                     stamp = _stamp(path)
                     same = path in known and known[path].stamp == stamp
-                    self._waiting[path] = known[path] if same else _Waiting(stamp, now, now + SETTLE_SECONDS)
+                    self._waiting[path] = known[path] if same else _PendingFile(stamp, now, now + SETTLE_SECONDS)
         except OSError as error:
             problem = f"cannot use the drop folder {self._folder}: {error.strerror}"
             if problem != self._problem:
                 logger.error("%s", problem)
         self._problem, self._scanned = problem, time.monotonic()
 
-    def _take(self, path: Path, waiting: _Waiting) -> None:
+    def _process(self, path: Path, waiting: _PendingFile) -> None:
         if path.suffix.lower() not in IMAGE_SUFFIXES or not stat.S_ISREG(path.lstat().st_mode):
             logger.warning("%s is left alone: it is not a JPEG, PNG, TIFF, BMP or WebP file", path)
             waiting.due = math.inf
@@ -112,9 +112,9 @@ class DropFolder:
             specimen = self._triggers.inspect("drop", lambda: station.judge(image, str(path), source=key)).specimen
         if specimen is not None and _stamp(path) == waiting.stamp:
             waiting.due = math.inf
-            self._put_away(path, specimen)
+            self._move_to_done(path, specimen)
 
-    def _put_away(self, path: Path, specimen: int) -> None:
+    def _move_to_done(self, path: Path, specimen: int) -> None:
         names = itertools.chain([str(specimen)], (f"{specimen}-{number}" for number in itertools.count(2)))
         place = next(place for name in names if not (place := self._folder / DONE / name / path.name).exists())
         make_folder(place.parent)
@@ -122,7 +122,7 @@ class DropFolder:
 
 
 def _files_in(folder: Path, skip: Path) -> Iterator[Path]:
-    """In order of name, within subfolders too. Hidden names are those that copying programs work under."""
+    """Yield files by name, from subfolders too. Hidden ones are skipped: copying programs use them while working."""
     for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or path == skip:
             continue
@@ -138,7 +138,7 @@ def _stamp(path: Path) -> tuple[int, ...]:
 
 
 def _ends_blank(path: Path) -> bool:
-    """Windows gives a file its full length before filling it, and an uncompressed picture decodes even so."""
+    """Whether a file ends in zeros. Windows sizes a file before filling it, and an uncompressed one still decodes."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - len(_BLANK_TAIL)))
         return file.read() == _BLANK_TAIL

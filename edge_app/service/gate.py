@@ -1,4 +1,4 @@
-"""What every request must pass before the API reads any of it: the token, and a limit on its size."""
+"""Middleware that checks a request's token and limits its size, before the API reads any of it."""
 
 import secrets
 from pathlib import Path
@@ -22,7 +22,7 @@ def token_path(home: Path) -> Path:
 
 
 def load_token(home: Path) -> bytes:
-    """Made on first use, readable by its owner alone. Deleting the file revokes it at the next start."""
+    """Return the API's token, made on first use for its owner alone. Deleting it revokes it at the next start."""
     path = token_path(home)
     if not path.exists():
         write_durably(path, secrets.token_urlsafe(32).encode() + b"\n", mode=0o600)

@@ -12,7 +12,7 @@ from edge_app.config import GpioSettings
 from edge_app.recognition.finding import Advice
 
 SHOWN_SECONDS = 10
-"""A light goes out again, so that it is not taken for the next board's."""
+"""How long a light stays on. It goes out so that it is not taken for the next board's."""
 BOUNCE_SECONDS = 0.05
 LIGHTS = ("green", "amber", "red")
 
@@ -43,7 +43,7 @@ NOT_READY = Pulses(0.1, 1.9, None)
 
 
 class Panel:
-    """Thread-safe. `pressed` is called, on gpiozero's thread, with whether the press asks for another spot."""
+    """The wired parts. Thread-safe. gpiozero's thread calls `pressed` with whether another spot is asked for."""
 
     def __init__(self, pins: GpioSettings, pressed: Callable[[bool], None]) -> None:
         self._parts: dict[str, Any] = {}
@@ -67,23 +67,23 @@ class Panel:
 
     def clear(self) -> None:
         with self._lock:
-            self._rest()
+            self._reset_lights()
 
     def show(self, signal: PanelSignal) -> None:
         with self._lock:
-            self._rest()
+            self._reset_lights()
             if self._ready:
                 self._pulse(signal.light, signal.flashes)
             self._pulse("buzzer", signal.beeps)
 
     def show_ready(self, ready: bool) -> None:
-        """The red light winks for as long as a capture could not be judged."""
+        """Blink the red light for as long as a capture could not be judged."""
         with self._lock:
             if ready != self._ready:
                 self._ready = ready
-                self._rest()
+                self._reset_lights()
 
-    def _rest(self) -> None:
+    def _reset_lights(self) -> None:
         for name in self._parts.keys() & LIGHTS:
             self._parts[name].off()
         if not self._ready:

@@ -13,10 +13,9 @@ from edge_app.errors import EndgrainError
 from edge_app.service.api import create_api
 from edge_app.service.drop import DropFolder
 from edge_app.service.gate import load_token, token_path
-from edge_app.service.journal import start_journal
-from edge_app.service.notify import notify, watchdog_seconds
 from edge_app.service.panel import Panel
 from edge_app.service.server import WebServer
+from edge_app.service.systemd import notify, start_journal, watchdog_seconds
 from edge_app.service.triggers import Triggers
 from edge_app.station import LiveStation, Status
 
@@ -26,7 +25,11 @@ logger = logging.getLogger(__name__)
 
 
 def serve(home: Path, camera: str | None, bank: Path | None) -> None:
-    """Run until SIGTERM or Ctrl-C. A finding under way is saved first."""
+    """Run the station in `home` until SIGTERM or Ctrl-C. A finding under way is saved first.
+
+    `camera` overrides the settings, and `bank` is a file to use in place of the installed bank. Raises `UsageError` for
+    unusable settings, token or port, and `EndgrainError` if the station cannot open.
+    """
     start_journal()
     service = Service()
     for number in (signal.SIGTERM, signal.SIGINT):
@@ -43,7 +46,7 @@ class Service:
         self._fed = 0.0
 
     def stop(self) -> None:
-        """Safe in a signal handler."""
+        """Ask the loop to end. It is safe to call from a signal handler."""
         self._running = False
 
     def run(self, station: LiveStation) -> None:
@@ -66,13 +69,13 @@ class Service:
                 self._report(status)
                 panel.show_ready(status.ready or status.camera.condition is Condition.LENT)
                 self._feed_watchdog(max(station.stalled_seconds, server.stalled_seconds))
-                self._serve_camera(triggers, 0 if busy else TICK_SECONDS)
+                self._capture_if_triggered(triggers, 0 if busy else TICK_SECONDS)
                 busy = drop is not None and self._running and drop.step()
             notify(STOPPING=1, STATUS="Stopping.")
         logger.info("stopped")
 
-    def _serve_camera(self, triggers: Triggers, wait: float) -> None:
-        with suppress(EndgrainError):  # The desk has reported it.
+    def _capture_if_triggered(self, triggers: Triggers, wait: float) -> None:
+        with suppress(EndgrainError):  # `Triggers` has logged it.
             try:
                 another_spot = self._presses.get(timeout=wait)
             except queue.Empty:
@@ -86,7 +89,7 @@ class Service:
                     self._presses.get()
 
     def _report(self, status: Status) -> None:
-        """Say each thing once, when it starts to be so."""
+        """Log each change of status once, and pass it to systemd."""
         good = ["Ready."] if status.ready else []
         if status.bank:
             good.append(f"Bank: {status.bank.bank.manifest.name} ({status.bank.bank.hash[:12]}).")
@@ -101,7 +104,7 @@ class Service:
         self._reported = lines
 
     def _feed_watchdog(self, stalled_seconds: float) -> None:
-        """A missing camera or bank is no stall: a restart would not bring them back. A call that never returns is."""
+        """Notify systemd unless a call hangs. A missing camera or bank is no stall: a restart would not help."""
         limit = watchdog_seconds()
         if limit and stalled_seconds < limit and time.monotonic() - self._fed > limit / 10:
             self._fed = time.monotonic()

@@ -1,4 +1,4 @@
-"""What the HTTP API takes and gives. FastAPI builds the OpenAPI description from these."""
+"""The HTTP API's requests and responses. FastAPI builds the OpenAPI description from these."""
 
 from datetime import datetime
 from typing import Annotated, Any, Self, get_args
@@ -19,13 +19,13 @@ Json = dict[str, Any]
 FindingJson = Annotated[Json, Field(description="As `endgrain identify --json` prints it.")]
 
 
-class Asked(BaseModel):
-    """A misspelt field is an error: ignoring `declared` would clear wood that was never checked against it."""
+class StrictRequest(BaseModel):
+    """Rejects unknown fields: ignoring a misspelt `declared` would clear wood that was never checked against it."""
 
     model_config = ConfigDict(extra="forbid")
 
 
-class Declared(Asked):
+class Declared(StrictRequest):
     declared: Texts = Field([], description="Species, genera or trade names, as the papers give them.")
     origin: Texts = Field([], description="Countries of origin.")
     form: Text | None = Field(None, description="Logs, sawn wood, veneer and so on.")
@@ -54,26 +54,26 @@ class Upload(Declared):
     field_width_mm: float | None = Field(None, gt=0, le=1000, description="The width of wood that the picture shows.")
 
 
-class Spot(Asked):
+class Spot(StrictRequest):
     another_spot: bool = Field(False, description="Add to the board last captured instead of starting a new one.")
 
 
-class Page(Asked):
+class Page(StrictRequest):
     kind: str | None = Field(None, pattern=f"^({'|'.join(kind.kind() for kind in get_args(entries.AnyEntry))})$")
     before: int | None = Field(None, ge=1, lt=2**63, description="The last `sequence` of the page before.")
     limit: int = Field(50, ge=1, le=500)
 
 
-class Shift(Asked):
+class Shift(StrictRequest):
     officer: Text
     checkpoint: Text = ""
 
 
-class Block(Asked):
+class Block(StrictRequest):
     block: Text = Field(description="The species of the known block under the microscope.")
 
 
-class Decision(Asked):
+class Decision(StrictRequest):
     action: Text = Field(min_length=1, description="`release`, `hold`, `sample`, or the officer's words.")
     note: Text = ""
     seal: Text = ""

@@ -16,7 +16,7 @@ CLOSE_SECONDS = 10
 
 
 class WebServer(uvicorn.Server):
-    """Listens from the moment it is made, so a client may connect as soon as the service says that it is ready."""
+    """A uvicorn server that listens from construction, so clients can connect once the service says it is ready."""
 
     def __init__(self, app: ASGIApp, settings: ServiceSettings) -> None:
         super().__init__(
@@ -54,7 +54,7 @@ class WebServer(uvicorn.Server):
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Requests under way are answered first."""
+        """Stop the server, after answering the requests under way."""
         self.should_exit = True
         self._thread.join(CLOSE_SECONDS + 1)
 

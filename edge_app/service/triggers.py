@@ -1,11 +1,12 @@
-"""Every trigger's way to a finding, so that each is announced, counted and shown alike."""
+"""The one path from any trigger (button, scene, file or request) to a finding, so all are reported alike."""
 
 import logging
 import time
 from collections.abc import Callable
 
 from edge_app.errors import EndgrainError
-from edge_app.service.journal import announce
+from edge_app.locale import ENGLISH
+from edge_app.presentation.wording import cautions, headline
 from edge_app.service.metrics import Metrics
 from edge_app.service.panel import FAILURE, SIGNALS, Panel
 from edge_app.station import Inspection, LiveStation
@@ -14,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 
 class Triggers:
-    """Thread-safe. Failures are reported, then raised."""
+    """Runs the station's commands, and logs and counts each finding. Failures are logged, then raised. Thread-safe."""
 
     def __init__(self, station: LiveStation, panel: Panel) -> None:
         self.station = station
@@ -22,7 +23,7 @@ class Triggers:
         self._panel = panel
 
     def capture(self, trigger: str, *, another_spot: bool = False) -> Inspection:
-        """Only the camera's findings reach the lights, which speak of the wood under the lens."""
+        """Judge the wood under the lens and show the advice on the panel, whose lights are for the camera alone."""
         self._panel.clear()
         try:
             inspection = self.inspect(trigger, lambda: self.station.capture(another_spot=another_spot))
@@ -40,6 +41,16 @@ class Triggers:
             logger.warning("no finding (%s): %s", trigger, error)
             self.metrics.count_failure(trigger)
             raise
-        announce(inspection, trigger)
+        _log_finding(inspection, trigger)
         self.metrics.count(inspection, trigger, time.monotonic() - started)
         return inspection
+
+
+def _log_finding(inspection: Inspection, trigger: str) -> None:
+    finding = inspection.finding
+    said = " ".join(map(str, (finding.reason, *cautions(finding))))
+    line = f"{headline(ENGLISH, finding)}. {said}"
+    if inspection.saved:
+        logger.info("specimen %d (%s): %s", inspection.specimen, trigger, line)
+    else:
+        logger.error("%s (%s): %s", inspection.not_saved, trigger, line)

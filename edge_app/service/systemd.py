@@ -1,14 +1,35 @@
-"""Telling systemd how the service is doing, by the datagram protocol of sd_notify(3)."""
+"""What the service tells systemd: log lines for the journal, its status, and signs of life for the watchdog."""
 
 import logging
 import os
 import socket
 
+from edge_app.text import printable
+
+_PRIORITIES = {logging.INFO: 6, logging.WARNING: 4}
+_ERROR = 3
+
 logger = logging.getLogger(__name__)
 
 
+class _OneLine(logging.Formatter):
+    """Keeps a record to one line, so that a file or declared name cannot forge another or send escape codes."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = printable(super().format(record)).replace("\n", " | ")
+        if "JOURNAL_STREAM" in os.environ:
+            return f"<{_PRIORITIES.get(record.levelno, _ERROR)}>{line}"
+        return f"{self.formatTime(record, '%H:%M:%S')} {line}"
+
+
+def start_journal() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_OneLine())
+    logging.basicConfig(level=logging.INFO, handlers=[handler])
+
+
 def notify(**fields: object) -> None:
-    """Send assignments such as `READY=1`. Does nothing outside systemd, and never blocks."""
+    """Send assignments such as `READY=1` by sd_notify(3). Does nothing outside systemd, and never blocks."""
     address = os.environ.get("NOTIFY_SOCKET")
     if not address:
         return
