@@ -21,6 +21,7 @@ def assemble(commands: ModuleType) -> typer.Typer:
 
 
 def run(app: typer.Typer) -> None:
+    """Run a command line. An `EndgrainError` or `OSError` is printed as a message and sets the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal without "ê" must not end the command
     try:

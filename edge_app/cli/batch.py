@@ -19,7 +19,7 @@ class BatchItem:
 
 
 def read_batch(path: Path) -> list[BatchItem]:
-    """One item a specimen, in order of first appearance. A row without a specimen is an item of its own."""
+    """Return one item for each specimen, in order of first appearance. A row without one is an item of its own."""
     groups: dict[str | int, list[Row]] = {}
     for row in read_table(path, ["path"], ["declared", "specimen", "origin", "form"]):
         groups.setdefault(row["specimen"] or row.line, []).append(row)
@@ -40,7 +40,7 @@ def read_batch(path: Path) -> list[BatchItem]:
 
 
 def _agreed(rows: list[Row], column: str) -> tuple[str, ...]:
-    """What a specimen's rows say in a column. One row may speak for all, but they may not differ."""
+    """Return the values that a specimen's rows give in a column. Rows may leave it empty, but may not differ."""
     filled = [row for row in rows if row.several(column)]
     for row in filled[1:]:
         if set(map(fold, row.several(column))) != set(map(fold, filled[0].several(column))):

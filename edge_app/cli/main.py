@@ -1,4 +1,4 @@
-"""The `endgrain` command. With no subcommand it opens the console."""
+"""The `endgrain` program, and its three ways to run a station: the console (the default), `demo` and `serve`."""
 
 import atexit
 import ctypes
@@ -12,8 +12,16 @@ import typer
 
 from edge_app.cli import commands
 from edge_app.cli.assembly import assemble, run
+from edge_app.config import load_settings, station_home
+from edge_app.locale import Language
 
 _M_ARENA_MAX = -8  # From glibc's malloc.h.
+
+CameraOption = Annotated[
+    str | None, typer.Option(help="usb, pi, simulated, or a folder or video to replay. Default: the settings'.")
+]
+BankOption = Annotated[Path | None, typer.Option(help="A bank file to use in place of the installed bank.")]
+LanguageOption = Annotated[str | None, typer.Option(help="en, es, pt or fr. Default: the settings'.")]
 
 app = assemble(commands)
 
@@ -21,11 +29,9 @@ app = assemble(commands)
 @app.callback(invoke_without_command=True)
 def console(
     context: typer.Context,
-    camera: Annotated[
-        str | None, typer.Option(help="usb, pi, simulated, or a folder or video to replay. Default: the settings'.")
-    ] = None,
-    bank: Annotated[Path | None, typer.Option(help="A bank file to use in place of the installed bank.")] = None,
-    language: Annotated[str | None, typer.Option(help="en, es, pt or fr. Default: the settings'.")] = None,
+    camera: CameraOption = None,
+    bank: BankOption = None,
+    language: LanguageOption = None,
     version: Annotated[bool, typer.Option("--version", help="Print the version and stop.")] = False,
 ) -> None:
     """Identify timber from its end grain. With no command, open the inspector's console."""
@@ -35,19 +41,37 @@ def console(
         print(installed_version("endgrain"))
         raise typer.Exit
     if context.invoked_subcommand is None:
-        from edge_app.config import station_home
         from edge_app.tui.launch import open_console
 
         open_console(station_home(), camera=camera, bank=bank, language=language)
 
 
+@app.command()
+def demo(language: LanguageOption = None) -> None:
+    """Practise on simulated wood: an honest, a false and an unknown consignment. No record is kept."""
+    from edge_app.tui.demo import run_demo
+
+    run_demo(Language(language or load_settings(station_home()).station.language))
+
+
+@app.command()
+def serve(context: typer.Context, camera: CameraOption = None, bank: BankOption = None) -> None:
+    """Run the station with no screen: an HTTP API, and the triggers that settings.toml turns on."""
+    from edge_app.service.run import serve as run_service
+
+    root_options = context.find_root().params  # As in `endgrain --camera pi serve`.
+    bank = bank or root_options["bank"]
+    run_service(station_home(), camera or root_options["camera"], Path(bank) if bank else None)
+
+
 def main() -> None:
-    _economise()
+    """Run the command in `sys.argv`, and exit with 0 or the status of the error that it printed."""
+    _tune_process()
     run(app)
 
 
-def _economise() -> None:
-    """Must come before numpy is imported and before any thread starts."""
+def _tune_process() -> None:
+    """Save processor time and memory. Call it before numpy is imported and before any thread starts."""
     # A station's matrices are too small to gain from threads, which would spin on the other cores as it starts.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # Sweeping the libraries on the way out takes as long as several findings.

@@ -1,1 +1,1 @@
-"""One module a command or command group. Heavy libraries are imported inside the commands, so --help is quick."""
+"""Commands, found by `assembly.assemble`. They import heavy libraries only when run, so that --help is quick."""

@@ -1,16 +1,18 @@
 """`endgrain bank`: the banks on this station."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from edge_app.bank.archive import open_bank
 from edge_app.config import station_home
 from edge_app.errors import BankError, UsageError
+from edge_app.installed.banks import InstalledBanks
+from edge_app.installed.state import State
+from edge_app.installed.sync.status import read_status
+from edge_app.presentation import banks as bank_text
 from edge_app.text import say
-
-if TYPE_CHECKING:
-    from edge_app.installed.state import State
 
 app = typer.Typer(name="bank", help="See, install and roll back this station's banks.", no_args_is_help=True)
 
@@ -18,9 +20,6 @@ app = typer.Typer(name="bank", help="See, install and roll back this station's b
 @app.command("list")
 def list_banks() -> None:
     """List the banks that have been installed, newest first. A star marks the one in use."""
-    from edge_app.installed.banks import InstalledBanks
-    from edge_app.presentation.banks import origin
-
     banks = InstalledBanks(station_home())
     state = banks.state()
     for each in reversed(state.history):
@@ -29,8 +28,8 @@ def list_banks() -> None:
         except BankError:
             name = "(damaged)"
         star = "*" if each == state.current else " "
-        withdrawn = ", withdrawn" if each.bank in state.withdrawn else ""
-        say(f"{star} {each.bank[:12]}  {each.installed.astimezone():%Y-%m-%d}  {name}  ({origin(each)}{withdrawn})")
+        origin = bank_text.origin(each) + (", withdrawn" if each.bank in state.withdrawn else "")
+        say(f"{star} {each.bank[:12]}  {each.installed.astimezone():%Y-%m-%d}  {name}  ({origin})")
     if not state.history:
         say("No bank is installed.")
     if others := set(banks.hashes()) - {state.active, *(each.bank for each in state.history)}:
@@ -45,11 +44,6 @@ def info(
     species: Annotated[bool, typer.Option("--species", help="List its species too.")] = False,
 ) -> None:
     """Describe a bank: what it knows, how well, where it came from, its age and the last sync."""
-    from edge_app.bank.archive import open_bank
-    from edge_app.installed.banks import InstalledBanks
-    from edge_app.installed.sync.status import read_status
-    from edge_app.presentation import banks as bank_text
-
     banks = InstalledBanks(station_home())
     if bank and (Path(bank).exists() or not bank.isalnum()):
         shown = open_bank(Path(bank))
@@ -77,9 +71,6 @@ def install(
     unsigned: Annotated[bool, typer.Option("--unsigned", help="Accept that nothing shows who made it.")] = False,
 ) -> None:
     """Install a bank from a file. It carries no signature, and every finding made with it says so."""
-    from edge_app.bank.archive import open_bank
-    from edge_app.installed.banks import InstalledBanks
-
     if file.is_dir():
         raise UsageError(f"{file} is a folder: install from a repository with `endgrain sync {file}`")
     bank = open_bank(file)
@@ -96,17 +87,13 @@ def rollback(
     bank: Annotated[str | None, typer.Argument(help="The start of a hash. Default: the bank before this one.")] = None,
 ) -> None:
     """Return to an earlier bank, until the laboratory publishes a newer release."""
-    from edge_app.installed.banks import InstalledBanks
-
     _show_swap(InstalledBanks(station_home()).rollback(bank))
 
 
-def _show_swap(state: "State") -> None:
-    from edge_app.presentation.banks import left_out, origin
-
+def _show_swap(state: State) -> None:
     if state.current:
-        say(f"Now using bank {state.current.bank[:12]} ({origin(state.current)}).")
+        say(f"Now using bank {state.current.bank[:12]} ({bank_text.origin(state.current)}).")
     if state.latest and state.current and state.current.release != state.latest:
         say(f"Sync will leave it until there is a release newer than {state.latest.number} on {state.latest.channel}.")
-    for line in left_out(state):
+    for line in bank_text.left_out(state):
         say(line)

@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from edge_app.bank.archive import write_bank
+from edge_app.config import station_home
 from edge_app.errors import ImageError, UsageError
+from edge_app.presentation.banks import enrolment_line, species_changes
 from edge_app.text import printable, say, warn
 
 if TYPE_CHECKING:
@@ -42,9 +45,6 @@ def enrol(
     if bank and not output:
         raise UsageError("--bank needs -o FILE, where the enlarged bank will be written")
 
-    from edge_app.bank.archive import write_bank
-    from edge_app.config import station_home
-    from edge_app.presentation.banks import enrolment_line, species_changes
     from edge_app.station import Station
 
     left_out: list[str] = []
@@ -73,7 +73,7 @@ def enrol(
 
 
 def _dataset(paths: list[Path], species: str | None, specimen: str | None, *, simulated: bool) -> "Dataset":
-    """Loose image files say nothing of themselves, so they are taken to be as `simulated` as the bank."""
+    """Read a data set, or make one from image files, which are taken to be as `simulated` as the bank."""
     from edge_app.datasets import Dataset, Reference, read_dataset
     from edge_app.imaging.load import IMAGE_SUFFIXES
 

@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
+from edge_app.config import station_home
 from edge_app.errors import UsageError
+from edge_app.locale import ENGLISH
 from edge_app.text import say
 
 app = typer.Typer()
@@ -34,22 +36,22 @@ def identify(
         raise UsageError("--field-width must be a number of millimetres above zero")
 
     from edge_app.cli.batch import BatchItem, read_batch
-    from edge_app.config import station_home
-    from edge_app.locale import ENGLISH
     from edge_app.presentation import wording
     from edge_app.recognition.finding import Outcome
     from edge_app.station import Station
     from edge_app.taxonomy.declared import Declaration
 
-    usual = Declaration(tuple(declared or ()), tuple(origin or ()), form)
+    default = Declaration(tuple(declared or ()), tuple(origin or ()), form)
     groups = [tuple(images)] if images and one_specimen else [(image,) for image in images or ()]
-    items = [BatchItem(paths, usual, None) for paths in groups] + (read_batch(batch) if batch else [])
+    items = [BatchItem(paths, default, None) for paths in groups] + (read_batch(batch) if batch else [])
     all_read = True
     with Station(station_home(), bank) as station:
-        station.bank.taxa.resolve(usual)  # A declaration past the limits is a wrong call, not each file's fault.
+        station.bank.taxa.resolve(default)  # A declaration past the limits is a wrong call, not each file's fault.
         for item in items:
             own, name = item.declaration, item.specimen or ""
-            declaration = Declaration(own.names or usual.names, own.origins or usual.origins, own.form or usual.form)
+            declaration = Declaration(
+                own.names or default.names, own.origins or default.origins, own.form or default.form
+            )
             finding, record = station.judge_files(item.paths, declaration, name, field_width, record=not no_log)
             all_read &= finding.outcome is not Outcome.ERROR
             if as_json:

@@ -6,8 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from edge_app.config import station_home
+from edge_app.config import load_settings, settings_path, station_home
 from edge_app.errors import LogError, UsageError
+from edge_app.files import write_durably
+from edge_app.installed.banks import InstalledBanks
+from edge_app.limits import MEGABYTE
 from edge_app.text import say, warn
 
 if TYPE_CHECKING:
@@ -125,7 +128,6 @@ def report(
     bank: BankFile = None,
 ) -> None:
     """Write a printable report of a consignment."""
-    from edge_app.files import write_durably
     from edge_app.presentation.report import consignment_report
     from edge_app.records.opening import bank_finder, open_history
     from edge_app.records.selection import find_consignment
@@ -192,7 +194,6 @@ def replay(
 @app.command()
 def key(output: Annotated[Path, typer.Argument(help="Where to write it, such as santos-1.pem.")]) -> None:
     """Write this station's public key, with which others verify its bundles."""
-    from edge_app.files import write_durably
     from edge_app.records.keys import fingerprint, public_pem
     from edge_app.records.opening import open_log
 
@@ -212,8 +213,6 @@ def backup(
     if_set: Annotated[bool, typer.Option("--if-set", help="For a timer: having no folder set is no failure.")] = False,
 ) -> None:
     """Copy new entries, images, banks and enrolments to another disk."""
-    from edge_app.config import load_settings, settings_path
-    from edge_app.installed.banks import InstalledBanks
     from edge_app.records.backup import back_up, require_other_disk
     from edge_app.records.opening import open_log
 
@@ -227,7 +226,7 @@ def backup(
     with open_log(station_home()) as log:
         if not same_disk:
             require_other_disk(log, folder)
-        _tell(back_up(log, InstalledBanks(station_home()), folder))
+        _report_copy(back_up(log, InstalledBanks(station_home()), folder))
 
 
 @app.command()
@@ -238,8 +237,6 @@ def archive(
     ] = 0,
 ) -> None:
     """Copy the records to a drive, read them back, then free the space that their images take here."""
-    from edge_app.installed.banks import InstalledBanks
-    from edge_app.limits import MEGABYTE
     from edge_app.records import backup
     from edge_app.records.opening import open_log
 
@@ -248,7 +245,7 @@ def archive(
         since = datetime.now(UTC) - timedelta(days=keep_days) if keep_days else None
         copied = backup.archive(log, InstalledBanks(station_home()), folder, since)
     say(f"Freed {copied.freed_bytes / MEGABYTE:.1f} MB by moving {copied.freed_images} images. Keep the drive safe.")
-    _tell(copied)
+    _report_copy(copied)
 
 
 @app.command()
@@ -260,7 +257,6 @@ def restore(
     ] = False,
 ) -> None:
     """Fill a new station's empty log from a backup. Without --key, the backup's own key is believed."""
-    from edge_app.installed.banks import InstalledBanks
     from edge_app.records import backup
     from edge_app.records.copies import Copy
     from edge_app.records.keys import fingerprint, read_public_keys
@@ -277,7 +273,7 @@ def restore(
     _fail_on(verification.faults)
 
 
-def _tell(copied: "Copied") -> None:
+def _report_copy(copied: "Copied") -> None:
     say(f"Copied {copied.entries} new entries to {copied.folder}")
     _fail_on(copied.problems)
 

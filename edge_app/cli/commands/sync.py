@@ -6,7 +6,9 @@ from typing import Annotated
 
 import typer
 
+from edge_app.config import station_home
 from edge_app.errors import SyncError, UsageError
+from edge_app.presentation.banks import left_out
 from edge_app.text import say
 
 app = typer.Typer()
@@ -28,9 +30,7 @@ def sync(
     save: Annotated[bool, typer.Option("--save", help="Keep the source and options for later syncs.")] = False,
 ) -> None:
     """Fetch, check and install the newest bank. Whatever goes wrong, the bank in use stays."""
-    from edge_app.config import station_home
     from edge_app.installed.sync.options import sync_options
-    from edge_app.presentation.banks import left_out
     from edge_app.station import Station
 
     if not trust and (fingerprint is not None or replace_trust):
