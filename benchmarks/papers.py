@@ -23,7 +23,7 @@ from edge_app.arrays import Floats, Image
 from edge_app.bank.parts import open_graph
 from edge_app.descriptors import gabor, glcm, lbp, lpq, lpq_top, mser_surf, sift, surf
 from edge_app.imaging.load import encode_png
-from edge_app.recognition.scorer import Matchers
+from edge_app.recognition.scoring import Matchers
 from export.training.backbone import IR_VERSION, OPSET
 from export.training.svm import MOST_TRAINING_PAIRS, Matcher, matcher_graph
 

@@ -17,7 +17,7 @@ from edge_app.bank.archive import open_bank
 from edge_app.imaging.load import load_image
 from edge_app.recognition.finding import Capture
 from edge_app.recognition.recogniser import Recogniser
-from edge_app.recognition.scorer import Scorer
+from edge_app.recognition.scoring import Scorer
 from edge_app.taxonomy.declared import Declaration
 
 FRAMES = 40

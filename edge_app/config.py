@@ -12,7 +12,7 @@ import platformdirs
 
 from edge_app import limits
 from edge_app.errors import UsageError
-from edge_app.files import check_format, write_durably
+from edge_app.files import check_format, typed_path, write_durably
 from edge_app.locale import LANGUAGES
 
 FORMAT = 1
@@ -185,4 +185,4 @@ def _path(home: Path, _kind: type, value: object) -> Path:
     """Resolve a path from the home, so that a service and a console agree wherever each was started."""
     if not isinstance(value, str):
         raise TypeError("Expected a path in quotes")
-    return home / os.path.expanduser(value)  # noqa: PTH111 (Path's raises on an unknown user)
+    return home / typed_path(value)

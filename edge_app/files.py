@@ -16,6 +16,11 @@ UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 Stored = TypeVar("Stored")
 
 
+def typed_path(text: str) -> Path:
+    """Expand `~` in a path that no shell has seen. An unknown user's stays as it is, where `Path` would raise."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def check_format(found: object, newest: int, error: type[Exception], what: str) -> None:
     """Raise `error` if `what` states a format newer than the `newest` that this program reads."""
     if isinstance(found, int) and found > newest:

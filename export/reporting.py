@@ -1,6 +1,5 @@
 """The laboratory's reports: one self-contained HTML page, and beside it a CSV of each table and each plot's points."""
 
-import base64
 import codecs
 import io
 from collections.abc import Mapping, Sequence
@@ -14,6 +13,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from edge_app.files import write_durably
+from edge_app.presentation.report import data_url
 from edge_app.presentation.spreadsheet import as_text
 from edge_app.tables import write_table
 from edge_app.text import printable
@@ -75,11 +75,6 @@ def line_plot(
     plot.grid(alpha=0.3)
     figure.legend(loc="outside right upper", frameon=False)
     return Exhibit(name, caption, ("Curve", *axes, "Deviation"), rows, figure)
-
-
-def data_url(picture: bytes, kind: str) -> str:
-    """Return a `data:` URL, which embeds a picture in the page."""
-    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
 def write_report(page: Path, title: str, sections: Sequence[Section], caveat: str, tables: Path) -> None:

@@ -1,9 +1,8 @@
 """Choosing the driver that `--camera` or the settings name."""
 
-from pathlib import Path
-
 from edge_app.cameras.driver import DEFAULT_SIZE, Driver
 from edge_app.errors import UsageError
+from edge_app.files import typed_path
 
 
 def choose_camera(choice: str, size: tuple[int, int] = DEFAULT_SIZE) -> Driver:
@@ -28,7 +27,7 @@ def choose_camera(choice: str, size: tuple[int, int] = DEFAULT_SIZE) -> Driver:
             return SimulatedCamera()
     if choice.startswith(("/dev/video", "/dev/v4l/")):
         return UsbCamera(choice, size)
-    path = Path(choice).expanduser()
+    path = typed_path(choice)
     if not choice or not (path.is_dir() or path.is_file()):
         raise UsageError(f"the camera must be usb, pi, simulated, or a folder or video that exists, not '{choice}'")
     return PictureReplay(path) if path.is_dir() or path.suffix.lower() in IMAGE_SUFFIXES else VideoReplay(path)

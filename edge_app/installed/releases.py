@@ -34,14 +34,14 @@ class Channel(msgspec.Struct, frozen=True):
 
     def withdrawn(self) -> dict[str, Release]:
         """Each withdrawn bank's hash, with the release that withdrew it by going back to an earlier bank."""
-        standing: list[str] = []
+        in_force: list[str] = []
         withdrawn: dict[str, Release] = {}
         for release in self.releases:
-            if release.bank in standing:
-                while standing[-1] != release.bank:
-                    withdrawn[standing.pop()] = release
+            if release.bank in in_force:
+                while in_force[-1] != release.bank:
+                    withdrawn[in_force.pop()] = release
             else:
-                standing.append(release.bank)
+                in_force.append(release.bank)
                 withdrawn.pop(release.bank, None)
         return withdrawn
 

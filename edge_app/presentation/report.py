@@ -8,12 +8,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import cv2
 import jinja2
 
 from edge_app.bank.bank import Bank
 from edge_app.errors import BankError, ImageError, LogError
 from edge_app.imaging.load import encode_jpeg
+from edge_app.imaging.prepare import LANCZOS
 from edge_app.locale import ENGLISH
 from edge_app.presentation import entries, wording
 from edge_app.presentation.summary import summarise_consignment
@@ -29,7 +29,7 @@ from edge_app.records.verify import Verifier, vouched_keys
 from edge_app.taxonomy import BankTaxa
 from edge_app.text import printable
 
-PICTURE_WIDTH = 640
+PICTURE_SIDE = 555  # As many pixels as 640×480.
 RIVAL = 0.05
 """A second candidate this likely has its reference picture shown too."""
 
@@ -57,7 +57,7 @@ def consignment_report(history: History, consignment: int, find_bank: Callable[[
     @cache
     def reference(bank_hash: str, label: str) -> str | None:
         with suppress(BankError, KeyError, IndexError):
-            return _data_url(banks[bank_hash].pictures(label)[0])
+            return data_url(banks[bank_hash].pictures(label)[0])
         return None
 
     return _template().render(
@@ -91,12 +91,12 @@ def _comparisons(judgement: Judgement, taxa: BankTaxa | None) -> dict[str, str]:
 
 def _corrections(records: list[Record[Any]]) -> list[tuple[Record[Correction], list[str], list[str]]]:
     """Each correction, with the lines that it removed and those that it added."""
-    standing = {record.sequence: record.entry for record in records}
+    current = {record.sequence: record.entry for record in records}
     changes = []
     for record in records:
         if isinstance(record.entry, Correction) and record.parent:
-            old = standing[record.parent]
-            new = standing[record.parent] = record.entry.replacement or old
+            old = current[record.parent]
+            new = current[record.parent] = record.entry.replacement or old
             before, after = list(entries.fields(old)), list(entries.fields(new))
             changes.append((record, [x for x in before if x not in after], [x for x in after if x not in before]))
     return changes
@@ -107,13 +107,12 @@ def _picture(history: History, digest: str) -> str | None:
         image = history.images.load(digest)
     except (LogError, ImageError):
         return None
-    scale = min(1, PICTURE_WIDTH / image.shape[1])
-    size = round(image.shape[1] * scale), max(1, round(image.shape[0] * scale))
-    return _data_url(encode_jpeg(cv2.resize(image, size, interpolation=cv2.INTER_AREA), quality=85))
+    return data_url(encode_jpeg(LANCZOS.at_most(image, PICTURE_SIDE), quality=85))
 
 
-def _data_url(jpeg: bytes) -> str:
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+def data_url(picture: bytes, kind: str = "jpeg") -> str:
+    """Return an address for an `img` element that needs no other file."""
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
 @cache

@@ -128,6 +128,14 @@ def lineage(_: Translate, candidate: Candidate) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, ranks)))
 
 
+def sure_lineage(_: Translate, finding: Finding) -> tuple[str, ...]:
+    """Return the part of a candidate's lineage that ends at the taxon that is sure, if one is."""
+    if not finding.taxon or finding.outcome is Outcome.UNKNOWN:
+        return ()
+    taxon, paths = group(_, finding.taxon), (lineage(_, candidate) for candidate in finding.candidates)
+    return next((path[: path.index(taxon) + 1] for path in paths if taxon in path), ())
+
+
 def by_chance(_: Translate, expected: float | None) -> str:
     """Say how many mismatches an honest consignment would show."""
     number = _("not measured for this bank") if expected is None else f"{expected:.2f}" if expected >= 0.01 else "<0.01"

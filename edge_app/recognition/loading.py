@@ -10,8 +10,7 @@ from edge_app.errors import BankError
 from edge_app.recognition.calibration import Calibration
 from edge_app.recognition.gallery import Gallery
 from edge_app.recognition.lda import LdaProjection
-from edge_app.recognition.scorer import Matchers, Scorer
-from edge_app.recognition.scoring import scoring_of
+from edge_app.recognition.scoring import Matchers, Scorer, scoring_of
 from edge_app.recognition.selection.dynamic import make_selector
 from edge_app.recognition.selection.fusion import ValidationPairs
 from edge_app.taxonomy import BankTaxa, Taxonomy

@@ -27,7 +27,7 @@ from edge_app.recognition.finding import Capture, Finding, Outcome
 from edge_app.recognition.lda import Probe
 from edge_app.recognition.loading import load_calibration, load_scorer, load_taxa
 from edge_app.recognition.posterior import Posterior
-from edge_app.recognition.scorer import Scores
+from edge_app.recognition.scoring import Scores
 from edge_app.taxonomy import ResolvedDeclaration
 from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message

@@ -12,6 +12,7 @@ from typing import Any
 
 import msgspec
 
+from edge_app.config import load_settings
 from edge_app.errors import LogError
 from edge_app.files import UNREADABLE, make_folder
 from edge_app.limits import MEGABYTE
@@ -197,3 +198,8 @@ class Writer:
 @cache
 def _software() -> str:
     return version("endgrain")
+
+
+def open_log(home: Path) -> Log:
+    """Open this station's log, which writes under the station's name in the settings."""
+    return Log(records_folder(home), station=load_settings(home).station.name)

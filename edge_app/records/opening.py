@@ -15,13 +15,8 @@ from edge_app.records.chain import Head
 from edge_app.records.copies import Copy
 from edge_app.records.history import History
 from edge_app.records.keys import read_public_keys
-from edge_app.records.log import Log, records_folder
+from edge_app.records.log import open_log, records_folder
 from edge_app.records.verify import Verification, verify_log, vouched_keys
-
-
-def open_log(home: Path) -> Log:
-    """Open this station's log, which writes under the station's name in the settings."""
-    return Log(records_folder(home), station=load_settings(home).station.name)
 
 
 def open_history(home: Path, copy: Path | None, key_files: Sequence[Path] | None) -> History:

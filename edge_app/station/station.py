@@ -29,11 +29,11 @@ from edge_app.presentation.summary import Summary, summarise_consignment
 from edge_app.recognition.finding import Capture, Finding
 from edge_app.records.cases import Case
 from edge_app.records.entries import Closing, Consignment, Correction, Decision, Record, Shift, Specimen
-from edge_app.records.log import Log, Writer, records_folder
+from edge_app.records.log import Log, Writer, open_log, records_folder
 from edge_app.station.banks import BankWatch, LoadedBank
 from edge_app.station.inspector import Inspection, Inspector
-from edge_app.station.log_state import LogState, LogStateWatch
 from edge_app.station.recording import Board, Shot, on_duty
+from edge_app.station.status import LogState, LogStateWatch
 from edge_app.taxonomy import BankTaxa, Taxonomy
 from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
@@ -77,7 +77,7 @@ class Station:
     @cached_property
     def log(self) -> Log:
         """The log, for reading the history. It is created on first use."""
-        return self._opened.enter_context(Log(records_folder(self.home), station=self.settings.station.name))
+        return self._opened.enter_context(open_log(self.home))
 
     @property
     def bank(self) -> LoadedBank:

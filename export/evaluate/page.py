@@ -8,7 +8,8 @@ from pathlib import Path
 from markupsafe import Markup
 
 from edge_app.files import write_durably
-from export.reporting import Section, data_url, write_report
+from edge_app.presentation.report import data_url
+from export.reporting import Section, write_report
 from export.training.collection import Collection
 
 _MARKER = ".endgrain-tables"

@@ -82,3 +82,12 @@ class Layout:
         content = self.metadata(role, pin.version).read_bytes()
         pin.verify_length_and_hashes(content)
         return content
+
+
+def read_channels(folder: Path) -> dict[str, Channel]:
+    """Each channel's releases, oldest first. Raises `SyncError` if the folder is not a whole repository."""
+    layout = Layout(folder)
+    layout.require()
+    with layout.reading():
+        timestamp = Metadata[Timestamp].from_bytes(layout.metadata("timestamp").read_bytes())
+    return layout.contents(timestamp.signed).channels

@@ -7,8 +7,7 @@ import numpy as np
 from edge_app.arrays import Flags, Floats
 from edge_app.errors import TableError
 from edge_app.recognition.lda import LdaProjection
-from edge_app.recognition.scorer import Matchers
-from edge_app.recognition.scoring import PublishedScoring
+from edge_app.recognition.scoring import Matchers, PublishedScoring
 from edge_app.recognition.selection.fusion import across_references
 from export.reproduce.measures import Roc, percent
 from export.reproduce.splits import TOO_FEW_SPECIMENS

@@ -11,7 +11,7 @@ import numpy as np
 from edge_app.arrays import Flags, Floats
 from edge_app.recognition.gallery import Gallery
 from edge_app.recognition.lda import LdaProjection
-from edge_app.recognition.scorer import Matchers, Scorer
+from edge_app.recognition.scoring import Matchers, Scorer
 from edge_app.recognition.selection.competence import RegionFinder
 from edge_app.recognition.selection.dynamic import METHODS, make_selector
 from edge_app.recognition.selection.fusion import RULES, ValidationPairs

@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 
 from edge_app.arrays import Flags, Floats, Integers
 from edge_app.errors import BankError
-from edge_app.recognition.scorer import INPUT, Matchers
+from edge_app.recognition.scoring import INPUT, Matchers
 from export.training.backbone import IR_VERSION, OPSET
 
 MOST_TRAINING_PAIRS = 600

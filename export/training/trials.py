@@ -10,7 +10,7 @@ import numpy as np
 from edge_app.arrays import Flags
 from edge_app.recognition.calibration import Evidence
 from edge_app.recognition.lda import Probe
-from edge_app.recognition.scorer import Matchers, Scorer, Scores
+from edge_app.recognition.scoring import Matchers, Scorer, Scores
 from edge_app.recognition.selection.dynamic import make_selector
 from edge_app.recognition.selection.fusion import ValidationPairs
 from export.training.collection import Collection

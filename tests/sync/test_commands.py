@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from edge_app.bank.archive import write_bank
-from edge_app.config import load_settings, station_home
+from edge_app.config import load_settings, set_setting, station_home
 from edge_app.errors import Refusal
 from edge_app.installed.banks import bank_to_use
 from edge_app.installed.sync.trust import fingerprint, read_root, trusted_root
@@ -136,3 +136,9 @@ def test_opening_the_installed_bank_imports_nothing_heavy(lab):
 def test_a_saved_password_is_hidden_from_other_users(run, lab, home):
     run(f"endgrain sync {lab.url.replace('//', '//port:secret@')} --save")
     assert (home / "settings.toml").stat().st_mode & 0o007 == 0
+
+
+def test_a_folder_of_an_unknown_user_is_a_plain_error(run, lab, home):
+    set_setting(home, "sync.source", "~nobody-here/banks")
+    assert "the folder is not there" in run("endgrain sync", status=1)
+    assert "a folder or video that exists" in run("endgrain serve --camera ~nobody-here/pictures", status=2)

@@ -11,7 +11,7 @@ from edge_app.bank.manifest import Accuracy
 from edge_app.errors import BankError, SyncError, UsageError
 from export.repository import signing
 from export.repository.changes import changes, regressions
-from export.repository.history import read_channels, withdrawn_banks
+from export.repository.layout import read_channels
 from tests.sync.laboratory import LIFE, Laboratory, assert_in_use, clock_moved, edition, with_other_answers
 
 GOOD = Accuracy(
@@ -141,7 +141,9 @@ def test_a_clearly_worse_bank_needs_the_override_but_a_withdrawal_does_not(lab, 
     lab.publish(poor, "trial", allow_worse=True)
     lab.publish(better := edition(first, "better", accuracy=GOOD), "trial")
     lab.publish(poor, "trial")
-    assert {bank: release.number for bank, release in withdrawn_banks(lab.folder).items()} == {better.hash: 4}
+    assert {bank: release.number for bank, release in read_channels(lab.folder)["trial"].withdrawn().items()} == {
+        better.hash: 4
+    }
 
 
 @pytest.mark.parametrize(

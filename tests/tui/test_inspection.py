@@ -118,7 +118,7 @@ async def test_the_open_consignment_is_resumed_with_its_count(brisk):
 async def test_a_shift_that_runs_out_is_confirmed_again(station, monkeypatch):
     async with at_work(station) as officer:
         with monkeypatch.context() as later:
-            later.setattr("edge_app.station.log_state.shift_is_over", lambda _shift: True)
+            later.setattr("edge_app.station.status.shift_is_over", lambda _shift: True)
             await officer.sees("Start of shift", "Ana Silva")
         await officer.fill("Rui Costa")
         await officer.press("f2")

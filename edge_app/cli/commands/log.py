@@ -107,7 +107,7 @@ def export(
 ) -> None:
     """Write records to a spreadsheet, JSON Lines or an evidence bundle."""
     from edge_app.presentation.exporting import export_records
-    from edge_app.records.opening import open_log
+    from edge_app.records.log import open_log
     from edge_app.records.selection import make_query
 
     with open_log(station_home()) as log:
@@ -195,7 +195,7 @@ def replay(
 def key(output: Annotated[Path, typer.Argument(help="Where to write it, such as santos-1.pem.")]) -> None:
     """Write this station's public key, with which others verify its bundles."""
     from edge_app.records.keys import fingerprint, public_pem
-    from edge_app.records.opening import open_log
+    from edge_app.records.log import open_log
 
     if output.suffix.lower() != ".pem":
         raise UsageError(f"a public key's file must end in .pem: {output}")
@@ -214,7 +214,7 @@ def backup(
 ) -> None:
     """Copy new entries, images, banks and enrolments to another disk."""
     from edge_app.records.backup import back_up, require_other_disk
-    from edge_app.records.opening import open_log
+    from edge_app.records.log import open_log
 
     folder = folder or load_settings(station_home()).backup.folder
     if folder is None:
@@ -238,7 +238,7 @@ def archive(
 ) -> None:
     """Copy the records to a drive, read them back, then free the space that their images take here."""
     from edge_app.records import backup
-    from edge_app.records.opening import open_log
+    from edge_app.records.log import open_log
 
     with open_log(station_home()) as log:
         backup.require_other_disk(log, folder)
@@ -260,7 +260,7 @@ def restore(
     from edge_app.records import backup
     from edge_app.records.copies import Copy
     from edge_app.records.keys import fingerprint, read_public_keys
-    from edge_app.records.opening import open_log
+    from edge_app.records.log import open_log
 
     copy = Copy(folder)
     with open_log(station_home()) as log:

@@ -19,6 +19,7 @@ from tuf.ngclient.fetcher import FetcherInterface
 
 from edge_app.config import SyncSettings
 from edge_app.errors import UsageError
+from edge_app.files import typed_path
 from edge_app.installed.sync.options import is_url
 
 PATIENCE_SECONDS = 30.0
@@ -42,7 +43,7 @@ class Source(FetcherInterface):
 def open_source(source: str, settings: SyncSettings, home: Path) -> Source:
     if is_url(source):
         return WebSource(source, settings.ca_file, settings.proxy)
-    return FolderSource(home / Path(source).expanduser())
+    return FolderSource(home / typed_path(source))
 
 
 class FolderSource(Source):

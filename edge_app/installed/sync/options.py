@@ -1,10 +1,10 @@
 """Checking the sync options that a user types."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 from edge_app.errors import UsageError
+from edge_app.files import typed_path
 from edge_app.installed.releases import channel_target
 
 
@@ -13,7 +13,7 @@ def sync_options(
 ) -> dict[str, Any]:
     """Return the options given as `[sync]` settings, with absolute paths. Raises `UsageError` for a bad one."""
     if source and not is_url(source):
-        source = str(typed_path(source))
+        source = str(typed_path(source).absolute())
     if channel:
         channel_target(channel)
     options = {"source": source, "channel": channel, "ca_file": ca_file and ca_file.absolute(), "proxy": proxy}
@@ -25,7 +25,3 @@ def is_url(source: str) -> bool:
     if "://" in source and not source.lower().startswith(("http://", "https://")):
         raise UsageError("the source must be a folder, or an address that starts with http:// or https://")
     return "://" in source
-
-
-def typed_path(text: str) -> Path:
-    return Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 (Path's raises on an unknown user)

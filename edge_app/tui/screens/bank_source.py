@@ -6,7 +6,8 @@ from rich.console import RenderableType
 
 from edge_app.config import load_settings
 from edge_app.errors import Refusal, UsageError
-from edge_app.installed.sync.options import sync_options, typed_path
+from edge_app.files import typed_path
+from edge_app.installed.sync.options import sync_options
 from edge_app.text import Message
 from edge_app.tui.form import Field, FormPage, FormRow
 from edge_app.tui.language import _

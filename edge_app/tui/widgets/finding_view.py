@@ -11,7 +11,7 @@ from textual.widgets import Static
 from edge_app.arrays import Image
 from edge_app.bank.bank import Bank
 from edge_app.presentation import wording
-from edge_app.recognition.finding import Candidate, Finding, Outcome
+from edge_app.recognition.finding import Candidate, Finding
 from edge_app.tui.language import _
 from edge_app.tui.look import (
     CAUTION,
@@ -151,7 +151,7 @@ class CandidateBars(Widget):
 
 def _taxonomy_tree(finding: Finding, candidates: Sequence[Candidate]) -> Text:
     """Draw the group, family, genus and species of these candidates, marking the rank that is sure."""
-    sure = _sure_lineage(finding)
+    sure = wording.sure_lineage(_, finding)
 
     def branches(paths: list[tuple[str, ...]], depth: int, indent: str) -> Iterator[Text]:
         nodes = list(dict.fromkeys(path[: depth + 1] for path in paths if len(path) > depth))
@@ -161,14 +161,6 @@ def _taxonomy_tree(finding: Finding, candidates: Sequence[Candidate]) -> Text:
             yield from branches([path for path in paths if path[: depth + 1] == node], depth + 1, indent + stem)
 
     return lines(*branches([wording.lineage(_, candidate) for candidate in candidates], 0, ""))
-
-
-def _sure_lineage(finding: Finding) -> tuple[str, ...]:
-    if not finding.taxon or finding.outcome is Outcome.UNKNOWN:
-        return ()
-    taxon = wording.group(_, finding.taxon)
-    paths = (wording.lineage(_, candidate) for candidate in finding.candidates)
-    return next((path[: path.index(taxon) + 1] for path in paths if taxon in path), ())
 
 
 def _node(path: tuple[str, ...], sure: tuple[str, ...]) -> Text:

@@ -117,7 +117,7 @@ def rotate_key(
 @app.command()
 def history(folder: Folder) -> None:
     """List each channel's releases, and which were withdrawn."""
-    from export.repository.history import read_channels
+    from export.repository.layout import read_channels
 
     for name, channel in sorted(read_channels(folder).items()):
         withdrawn = channel.withdrawn()

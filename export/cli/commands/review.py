@@ -26,7 +26,7 @@ def review(
     """Set stations' findings beside the laboratory's: bank versions, error rates and withdrawn banks."""
     from edge_app.records.keys import read_public_keys
     from edge_app.taxonomy import Taxonomy
-    from export.repository.history import read_channels
+    from export.repository.layout import read_channels
     from export.review import boards as reviewing
     from export.review.answers import read_answers
     from export.review.output import Versions, sections, write_boards
