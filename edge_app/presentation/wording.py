@@ -94,7 +94,7 @@ def remarks(_: Translate, finding: Finding, chosen: int = 0) -> list[Remark]:
         Remark("CITES", _candidate_listing(_, finding, candidate) if candidate else "", warning=bool(covers)),
         Remark(_("Caution"), " ".join(map(_, cautions(finding))), warning=True),
         Remark(_("Note"), "\n".join(_(note) for note in finding.notes if note not in covers)),
-        Remark(_("Taxonomy"), " → ".join(lineage(_, candidate)) if candidate else ""),
+        Remark(_("Taxonomy"), _taxonomy(_, finding, candidate) if candidate else ""),
         Remark(_("Descriptors"), ", ".join(f"{name} {weight:.0%}" for name, weight in trusted)),
     )
     return [remark for remark in every if remark.text]
@@ -134,6 +134,11 @@ def sure_lineage(_: Translate, finding: Finding) -> tuple[str, ...]:
         return ()
     taxon, paths = group(_, finding.taxon), (lineage(_, candidate) for candidate in finding.candidates)
     return next((path[: path.index(taxon) + 1] for path in paths if taxon in path), ())
+
+
+def _taxonomy(_: Translate, finding: Finding, candidate: Candidate) -> str:
+    path, sure = lineage(_, candidate), sure_lineage(_, finding)
+    return " → ".join(f"{name} ({_('sure')})" if path[:depth] == sure else name for depth, name in enumerate(path, 1))
 
 
 def by_chance(_: Translate, expected: float | None) -> str:

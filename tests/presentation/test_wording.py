@@ -7,7 +7,7 @@ import pytest
 
 from edge_app.locale import ENGLISH, Language
 from edge_app.presentation import wording
-from edge_app.recognition.finding import Candidate, Claim
+from edge_app.recognition.finding import Candidate, Claim, Outcome, Rank
 from edge_app.station import LiveStation
 from edge_app.text import Message
 from tests.cli.running import endgrain
@@ -60,3 +60,14 @@ def test_one_process_words_a_finding_in_several_languages_at_once():
     spanish, english = next(lines)
     assert english == "REFER · Does not match the papers · Identified: Cedrela odorata"
     assert "no coincide" in spanish.lower()
+
+
+@pytest.mark.parametrize(
+    ("rank", "taxon", "shown"),
+    [
+        (Rank.GENUS, "Cedrela", "hardwood → family unknown → Cedrela (sure) → Cedrela odorata"),
+        (None, None, "hardwood → family unknown → Cedrela → Cedrela odorata"),
+    ],
+)
+def test_the_taxonomy_marks_only_the_rank_that_is_sure(rank, taxon, shown):
+    assert f"Taxonomy: {shown}" in wording.lines(ENGLISH, finding(outcome=Outcome.UNCERTAIN, rank=rank, taxon=taxon))
