@@ -79,7 +79,7 @@ class Extraction:
     def cached(
         self, references: Sequence[Reference], cache: Path | None, extract: Extract | None = None
     ) -> list[ImageFeatures | ImageError]:
-        """As a call, but through a cache folder. `extract` may spread the images that it lacks over processes."""
+        """Return each image's features or error, using a cache folder. `extract` may compute the rest in parallel."""
         code = source_digest("descriptors/*.py", "imaging/*.py", "enrolment/features.py")  # An upgrade starts afresh.
         recipe = msgspec.json.encode([self.extractors, self.augmentations, self.seed, code, cv2.__version__])
         files = [cache and _cache_file(cache, recipe, reference.path) for reference in references]

@@ -31,8 +31,8 @@ def enlarge(
 ) -> tuple[Bank, list[Reference]]:
     """Return the bank with these references marked as local, and those of them that it lacked.
 
-    `taken` is what their data set says of itself. `leave_out` is told of each picture that cannot be used; without it,
-    such a picture raises `ImageError` or `BankError`.
+    `taken` gives their field width and whether they are simulated. `leave_out` is told of each picture that cannot be
+    used; without it, such a picture raises `ImageError` or `BankError`.
     """
     check_fits(bank, taken)
     usable = {}

@@ -15,7 +15,7 @@ from edge_app.recognition.loading import load_calibration, load_lda, load_taxa
 LeaveOut = Callable[[str], None]
 """Is told why a picture was left out."""
 SCALE_TOLERANCE = 1.1
-"""Leaves most of the ±15% that recognition bears to the captures."""
+"""How far a data set's field width may lie from the bank's. Recognition bears ±15%, and captures need the rest."""
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Revision:
     def __init__(self, bank: Bank) -> None:
         self._bank = bank
         self._taxa = load_taxa(bank)
-        self._whitening = load_lda(bank)
+        self._lda = load_lda(bank)
         self._changed: dict[str, ClassDraft] = {}
         self._pictures: dict[str, bytes] = {}
 
@@ -67,8 +67,8 @@ class Revision:
 
         Raises `BankError` for an image that the bank has under another name, or pictures of another kind.
 
-        Given `leave_out`, it is told of those instead, and the rest are added. A few out-of-distribution pictures
-        among good ones are always left out.
+        Given `leave_out`, it is told of those instead, and of each out-of-distribution picture, and the rest are
+        added. Without it a few such pictures stay, so that an enrolment once accepted is put back whole.
         """
         owners, added = self._owners(), []
         by_name: dict[str, list[tuple[Reference, ImageFeatures]]] = {}
@@ -83,16 +83,14 @@ class Revision:
                     _refuse(f"{reference.path} is already a reference of {owner}, so it cannot be {label}", leave_out)
             if new := self._in_distribution(label, new, leave_out):
                 ids = specimen_ids([reference for reference, _ in new], [each.image for _, each in new])
-                rows = [
-                    reference_row(pair[0], id_, pair[1], self._whitening) for pair, id_ in zip(new, ids, strict=True)
-                ]
+                rows = [reference_row(pair[0], id_, pair[1], self._lda) for pair, id_ in zip(new, ids, strict=True)]
                 self._put(label, ClassDraft(rows, local=local))
                 self._pictures |= {each.image: each.picture for _, each in new}
                 added += [reference for reference, _ in new]
         return added
 
     def remove(self, label: str, images: Collection[str]) -> ClassDraft:
-        """Take images out of a class by their hashes, and return them. Part of a class counts as enrolled."""
+        """Take images out of a class by their hashes, and return them, marked as enrolled unless they are all of it."""
         draft = self._draft(label)
         taken = [row for row in draft.rows if row.image in images]
         draft.rows = [row for row in draft.rows if row.image not in images]
@@ -125,7 +123,7 @@ class Revision:
             self._changed[label] = ClassDraft()
             for species in self._bank.manifest.species:
                 if species.label == label:
-                    rows = read_rows(self._bank, species, self._whitening.width)
+                    rows = read_rows(self._bank, species, self._lda.width)
                     shown = {part.sha256: self._bank.read(part) for part in species.pictures}
                     self._pictures |= {row.image: shown[row.picture] for row in rows if row.picture in shown}
                     self._changed[label] = ClassDraft(rows, species.enrolled, species.local)
@@ -143,9 +141,9 @@ class Revision:
     def _in_distribution(
         self, label: str, images: list[tuple[Reference, ImageFeatures]], leave_out: LeaveOut | None
     ) -> list[tuple[Reference, ImageFeatures]]:
-        """Drop the out-of-distribution pictures, and all of them if most are."""
+        """Refuse all pictures if most are out of distribution. Otherwise drop those few, given `leave_out`."""
         ood_threshold = load_calibration(self._bank).ood_threshold
-        outliers = [reference for reference, each in images if self._whitening(each.views).ood_score[0] > ood_threshold]
+        outliers = [reference for reference, each in images if self._lda(each.views).ood_score[0] > ood_threshold]
         if 2 * len(outliers) > len(images):
             _refuse(
                 f"the pictures of {label} are unlike the bank's, so it could never recognise that wood: "
@@ -153,9 +151,10 @@ class Revision:
                 leave_out,
             )
             return []
-        if leave_out:
-            for reference in outliers:
-                leave_out(f"{reference.path} is unlike the bank's pictures")
+        if leave_out is None:
+            return images
+        for reference in outliers:
+            leave_out(f"{reference.path} is unlike the bank's pictures")
         return [pair for pair in images if pair[0] not in outliers]
 
     def _owners(self) -> dict[str, str]:
@@ -163,7 +162,7 @@ class Revision:
         owners = {row.image: label for label, draft in self._changed.items() for row in draft.rows}
         for species in self._bank.manifest.species:
             if species.label not in self._changed:
-                images = read_references(self._bank, species, self._whitening.width)["image"]
+                images = read_references(self._bank, species, self._lda.width)["image"]
                 owners |= dict.fromkeys(images.tolist(), species.label)
         return owners
 

@@ -17,7 +17,7 @@ from edge_app.taxonomy.forms import FORM_NAMES
 from edge_app.text import Message
 
 _NOTABLE = 0.005
-"""The least probability that does not round to nothing."""
+"""Probabilities up to this round to nothing."""
 
 ADVICE = {
     Advice.NO_ACTION: Message("No action"),
@@ -69,18 +69,18 @@ def headline(_: Translate, finding: Finding) -> str:
 
 def percent(probability: float) -> str:
     """Format a probability, never rounding it to 0% or 100%."""
-    return "<1%" if probability < _NOTABLE else ">99%" if probability >= 1 - _NOTABLE else f"{probability:.0%}"
+    return "<1%" if probability <= _NOTABLE else ">99%" if probability >= 1 - _NOTABLE else f"{probability:.0%}"
 
 
 def candidates(_: Translate, finding: Finding) -> list[tuple[str, float, str]]:
     """Return each candidate's name, probability and CITES listing, and last "none of these" if that is notable."""
     rows = [(each.name, each.probability, cites(each.cites)) for each in finding.candidates]
     none = finding.none_probability or 0
-    return [*rows, (_("Not in the bank"), none, "")] if none >= _NOTABLE else rows
+    return [*rows, (_("Not in the bank"), none, "")] if none > _NOTABLE else rows
 
 
 def in_view(finding: Finding, chosen: int = 0) -> Candidate | None:
-    """The candidate to tell about. Unknown wood has none unless one is chosen: its first is only a wood it is not."""
+    """Return the candidate whose details to show. For unknown wood none is shown by default, as all are unlikely."""
     unknown = finding.outcome is Outcome.UNKNOWN and not chosen
     return finding.candidates[chosen] if finding.candidates and not unknown else None
 

@@ -28,7 +28,7 @@ def conclude(
     doubt: Message | None = None,
     conflicting: Sequence[Posterior] = (),
 ) -> Finding:
-    """Return the finding, less its scores and the marks of its bank.
+    """Return the finding. The recogniser adds the scores and the bank's hash afterwards.
 
     `doubt` says why nothing may be taken as sure. `conflicting` holds the captures' own posteriors if they differ.
     """

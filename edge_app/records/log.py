@@ -39,6 +39,7 @@ from edge_app.records.keys import StationKey, signed_by
 from edge_app.records.listing import insert, update_listing
 from edge_app.text import Message
 
+LOG_FILE = "log.sqlite"
 _PARENTS: dict[type[Entry], tuple[type[Entry] | None, ...]] = {
     Closing: (Consignment,),
     Specimen: (Consignment, None),
@@ -92,7 +93,7 @@ class Log(History):
             make_folder(self.folder)
         except OSError as error:
             raise LogError(f"cannot make the records' folder {self.folder}: {error.strerror}") from error
-        super().__init__(Database(self.folder / "log.sqlite"), ImageFolder(self.folder / "images"))
+        super().__init__(Database(self.folder / LOG_FILE), ImageFolder(self.folder / "images"))
 
     @cached_property
     def key(self) -> StationKey:

@@ -42,10 +42,10 @@ class CheckAttempt:
     def goes_on(self, block: str) -> bool:
         return block == self.block and time.monotonic() - self.began < PATIENCE_SECONDS
 
-    def settle(self, finding: Finding, log: History, *, drawn: bool) -> tuple[bool, Message]:
-        """Return whether it passed, and why, or raise `Refusal` to ask for another picture. `drawn` is simulated."""
+    def settle(self, finding: Finding, log: History, *, simulated: bool) -> tuple[bool, Message]:
+        """Return whether it passed, and why, or raise `Refusal` to ask for another picture."""
         block = {"block": self.block}
-        mark = None if drawn else _marked_spot(log, self.block, self.shots[-1])
+        mark = None if simulated else _marked_spot(log, self.block, self.shots[-1])
         image = self.shots[-1].capture.image
         if mark is not None and (zoom := _zoom(mark, image)):
             if not 1 / MOST_ZOOM <= zoom <= MOST_ZOOM:
@@ -71,7 +71,7 @@ class CheckAttempt:
             return False, Message(
                 "The marked spot was not seen. If the block or the magnification is new, calibrate the scale again."
             )
-        if mark is None and not drawn:
+        if mark is None and not simulated:
             return True, Message(
                 "The block was recognised as {block}. Mark this spot: later checks measure the magnification on it.",
                 block,

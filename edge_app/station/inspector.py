@@ -88,7 +88,7 @@ class Inspector:
             spots=len(board.shots),
         )
 
-    def check(self, block: str, shot: Shot, bank: LoadedBank, *, drawn: bool) -> CheckResult:
+    def check(self, block: str, shot: Shot, bank: LoadedBank, *, simulated: bool) -> CheckResult:
         """Judge a known block. Raises `Refusal` to ask for another picture, which the next call adds to this check."""
         attempt = self._attempt if self._attempt and self._attempt.goes_on(block) else CheckAttempt(block)
         if hint := assess(shot.capture.image).hint:
@@ -99,7 +99,7 @@ class Inspector:
             raise Refusal(finding.reason)
         attempt.shots.append(shot)
         self._attempt = attempt
-        passed, reason = attempt.settle(finding, self._log, drawn=drawn)
+        passed, reason = attempt.settle(finding, self._log, simulated=simulated)
         self._attempt = None
         not_saved = None
         try:

@@ -99,8 +99,8 @@ class LiveStation(Station):
             raise Refusal(Message("{taxon} is not in this bank.", {"taxon": block}))
         shot = self._microscope.shoot()
         with self._turn():
-            result = self._inspector.check(block, shot, bank, drawn=self.driver.simulated)
-            if not (result.passed or result.saved):
+            result = self._inspector.check(block, shot, bank, simulated=self.driver.simulated)
+            if self._log_state and not (result.passed or result.saved):
                 self._log_state.note_unsaved_failure()
             self._board = None
         self.refresh()

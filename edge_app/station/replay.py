@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from edge_app.bank.bank import Bank
 from edge_app.errors import LogError
 from edge_app.recognition.finding import Capture, Finding, rules_digest
-from edge_app.recognition.selftest import self_test
+from edge_app.recognition.recogniser import Recogniser
 from edge_app.records.entries import Judgement, Record
 from edge_app.records.history import History
 
@@ -23,20 +23,20 @@ class Replay:
     record: Record[Judgement]
     differences: list[str]
     agrees: bool
-    """There is no difference, or only a later rule of claim or advice makes one."""
+    """There is no difference, or only the claim or advice differs and another version of their rules gave them."""
 
 
 def replay(history: History, sequence: int, find_bank: Callable[[str], Bank]) -> Replay:
     """Judge a finding's pictures again, given its entry or its specimen's.
 
-    Raises `LogError` if a picture is missing, and `BankError` if the bank is missing or fails its self-test here.
+    Raises `LogError` if a picture is missing, and `BankError` if the bank is missing or damaged.
     """
     named = history.record(sequence)
     record = named if isinstance(named.entry, Judgement) else history.case(sequence).judgement
     if record is None:
         raise LogError(f"the specimen in entry {sequence} has no finding")
     judgement, recorded = record.entry, record.entry.finding
-    recogniser = self_test(find_bank(recorded.bank))
+    recogniser = Recogniser(find_bank(recorded.bank))
     entries = [history.record(capture).entry for capture in judgement.captures]
     captures = [Capture(history.images.load(entry.image), entry.field_width_mm) for entry in entries]
     again = recogniser.recognise(captures, judgement.declaration, setup_trusted=judgement.setup_trusted)

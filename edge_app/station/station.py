@@ -29,7 +29,7 @@ from edge_app.presentation.summary import Summary, summarise_consignment
 from edge_app.recognition.finding import Capture, Finding
 from edge_app.records.cases import Case
 from edge_app.records.entries import Closing, Consignment, Correction, Decision, Record, Shift, Specimen
-from edge_app.records.log import Log, Writer, open_log, records_folder
+from edge_app.records.log import LOG_FILE, Log, Writer, open_log, records_folder
 from edge_app.station.banks import BankWatch, LoadedBank
 from edge_app.station.inspector import Inspection, Inspector
 from edge_app.station.recording import Board, Shot, on_duty
@@ -51,7 +51,7 @@ class Station:
         self.home = home
         self.installed = InstalledBanks(home)
         self._banks = BankWatch(home, bank)
-        self._log_state = LogStateWatch(self._log_if_any)
+        self._log_state: LogStateWatch | None = None
         self._board: tuple[Board, LoadedBank] | None = None
         self._judging = threading.Lock()
         self._judging_since: float | None = None
@@ -169,17 +169,18 @@ class Station:
 
         Files that cannot be judged give the outcome `error` and no entry. Raises `LogError` if saving fails.
         """
-        bank, inspector = self.bank, self._inspector if record else None
+        bank = self.bank
+        try:
+            bank.taxa.resolve(declaration)
+            if len(paths) > limits.CAPTURES_A_SPECIMEN:
+                raise UsageError(f"a specimen needs from 1 to {limits.CAPTURES_A_SPECIMEN} captures")
+            shots = [Shot(Capture(load_image(path), field_width_mm), str(path)) for path in paths]
+        except (ImageError, UsageError) as error:
+            return bank.unreadable(str(error), declaration), None
         with self._turn() as state:
-            try:
-                if len(paths) > limits.CAPTURES_A_SPECIMEN:
-                    raise UsageError(f"a specimen needs from 1 to {limits.CAPTURES_A_SPECIMEN} captures")
-                shots = [Shot(Capture(load_image(path), field_width_mm), str(path)) for path in paths]
-                if inspector is None:
-                    return bank.judge([shot.capture for shot in shots], declaration, trusted=state.setup_trusted), None
-                inspection = inspector.inspect(Board(name=name), shots, bank, declaration, state.setup_trusted)
-            except (ImageError, UsageError) as error:
-                return bank.unreadable(str(error), declaration), None
+            if not record:
+                return bank.judge([shot.capture for shot in shots], declaration, trusted=state.setup_trusted), None
+            inspection = self._inspector.inspect(Board(name=name), shots, bank, declaration, state.setup_trusted)
         if inspection.record is None:
             raise LogError(str(inspection.not_saved))
         return inspection.finding, inspection.record.sequence
@@ -253,7 +254,7 @@ class Station:
         return outcome
 
     def refresh(self) -> None:
-        """Called after each change. `LiveStation` brings its status up to date here."""
+        """A hook that runs after each command that changes something, for `LiveStation` to update its status."""
 
     @contextmanager
     def _turn(self) -> Iterator[LogState]:
@@ -273,12 +274,14 @@ class Station:
         self.refresh()
 
     def _read_log_state(self) -> LogState:
+        """Read the log's state without creating a log or needing the settings."""
+        if self._log_state is None:
+            folder = records_folder(self.home)
+            if not os.path.exists(folder / LOG_FILE):  # noqa: PTH110 - Path raises on a home that is shut to us
+                return LogState()
+            self._log_state = LogStateWatch(vars(self).get("log") or self._opened.enter_context(Log(folder)))
         bank = self._banks.loaded
         return self._log_state.read(practice=bank.simulated if bank else self._banks.practice)
-
-    def _log_if_any(self) -> Log | None:
-        exists = os.path.isdir(records_folder(self.home))  # noqa: PTH112 - Path raises on a home that is shut to us
-        return self.log if exists or "log" in vars(self) else None
 
     def _open_consignment(self) -> int:
         if consignment := self.log.open_consignment():

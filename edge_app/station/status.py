@@ -1,7 +1,6 @@
 """How the station is doing: the state of its log, whichever process wrote that, and of its equipment."""
 
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -48,10 +47,10 @@ class LogState:
 
 
 class LogStateWatch:
-    """Thread-safe. `open_log` gives the log, or None while the station has none."""
+    """Keeps a log's state, and reads it again whenever the log has grown. Thread-safe."""
 
-    def __init__(self, open_log: Callable[[], History | None]) -> None:
-        self._open_log = open_log
+    def __init__(self, log: History) -> None:
+        self._log = log
         self._lock = threading.Lock()
         self._state = LogState()
         self._read_at: tuple[int, bool] | None = None
@@ -60,11 +59,11 @@ class LogStateWatch:
     def read(self, *, practice: bool) -> LogState:
         """Return the state now or, if the log cannot be read, as last read: a failing card must not stop a finding."""
         with self._lock, suppress(LogError):
-            if (log := self._open_log()) and (now := (log.head().sequence, practice)) != self._read_at:
-                check = _last_check(log, practice)
+            if (now := (self._log.head().sequence, practice)) != self._read_at:
+                check = _last_check(self._log, practice)
                 self._state = LogState(
-                    shift=log.last_shift(),
-                    consignment=log.open_consignment(),
+                    shift=self._log.last_shift(),
+                    consignment=self._log.open_consignment(),
                     check=check,
                     setup_trusted=check is None or check.entry.passed,
                 )

@@ -132,3 +132,14 @@ def test_after_a_failed_check_a_file_is_judged_as_an_upload_is(folder, home):
         station.driver.place(OAK)
         assert station.check(OAK).passed
     assert identify(folder / "oak.png", "--declared", OAK, *QUIET).objects()[0]["claim"] == "consistent"
+
+
+def test_an_unlogged_finding_needs_the_last_check_but_not_the_settings(folder, home):
+    identify(folder / "cut.png", *BANK, status=1)
+    assert not home.exists()
+    identify(folder / "oak.png", *BANK)
+    (home / "settings.toml").write_text("[station")
+    assert identify(folder / "oak.png", *QUIET).objects()[0]["taxon"] == OAK
+    assert "settings.toml" in identify(folder / "oak.png", *BANK, status=2).err
+    (home / "records" / "log.sqlite").write_bytes(b"not a log" * 100)
+    assert "log.sqlite" in identify(folder / "oak.png", *QUIET, status=1).err

@@ -31,7 +31,8 @@ IN_ORDER = (
 
 
 @pytest.mark.parametrize(
-    ("probability", "shown"), [(1, ">99%"), (0.995, ">99%"), (0.993, "99%"), (0.5, "50%"), (0.007, "1%"), (0, "<1%")]
+    ("probability", "shown"),
+    [(1, ">99%"), (0.995, ">99%"), (0.993, "99%"), (0.5, "50%"), (0.007, "1%"), (0.005, "<1%"), (0, "<1%")],
 )
 def test_a_probability_is_never_rounded_to_certainty(probability, shown):
     assert wording.percent(probability) == shown

@@ -71,9 +71,7 @@ def test_a_later_rule_is_said_and_is_no_fault_unless_recognition_differs_too(log
     then = replace(true.finding, claim=Claim.CONSISTENT, advice=Advice.NO_ACTION)
     log.append(replace(true, finding=then), 2, shift=SHIFT)
     printed = endgrain("replay", 6)
-    assert (
-        "The rules of claim and advice have changed since:\n  claim: recorded consistent, now inconclusive" in printed
-    )
+    assert "but under later rules of claim and advice:\n  claim: recorded consistent, now inconclusive" in printed
     assert "advice: recorded no_action, now retake" in printed
 
     best, *others = then.candidates

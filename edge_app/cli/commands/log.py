@@ -186,7 +186,7 @@ def replay(
     if not replayed.agrees:
         raise LogError(f"the replay differs from what endgrain {replayed.record.software} recorded:{listed}")
     if listed:
-        say(f"The replay recognises the wood as before. The rules of claim and advice have changed since:{listed}")
+        say(f"The replay recognises the wood as before, but under later rules of claim and advice:{listed}")
     else:
         say("The replay gives the same finding.")
 
