@@ -21,6 +21,7 @@ from export.training.backbone import IR_VERSION, OPSET
 
 MOST_TRAINING_PAIRS = 600
 """The most pairs that an SVM trains on, and so the most support vectors that it can have."""
+_MOST_WEIGHT = 2e4  # The sum of a graph's output weights. Rounding costs about 2e-7 of it in log-odds.
 _GAMMAS = (1.0, 2.5, 6.0)  # Over the mean squared length of a difference. Powers of about 2.5 suffice.
 _PENALTIES = (0.05, 0.3, 2.0, 12.0)
 # What a less regularised SVM must gain: this much area under the ROC curve, and this share of the area still lost.
@@ -74,6 +75,8 @@ def train_matcher(differences: Floats, genuine: Flags, classes: Integers, *, by_
     centres, spreads = decisions.mean(axis=1), decisions.std(axis=1) + 1e-9
     held_out = ((decisions.T - centres) / spreads)[np.arange(len(genuine)), halves[:, 0]]
     slope, intercept = fit_platt(held_out, genuine)
+    # An SVM that has learnt next to nothing would need weights that cancel beyond what float32 holds, so it says less.
+    spreads = np.maximum(spreads, [slope * np.abs(svm.dual_coef_).sum() / _MOST_WEIGHT for svm in svms])
     first, second, final = (
         Matcher(svm, slope / spread, intercept - slope * centre / spread)
         for svm, centre, spread in zip(svms, centres, spreads, strict=True)

@@ -1,5 +1,6 @@
 import numpy as np
 
+from edge_app.recognition.scoring import Matchers
 from export.training.svm import matcher_graph, train_matcher
 
 
@@ -21,3 +22,11 @@ def test_a_matcher_taught_by_size_holds_when_the_dimensions_change_their_meaning
         return (log_odds[genuine, None] > log_odds[~genuine]).mean()
 
     assert ranked_rightly(by_size=True) > max(0.85, ranked_rightly(by_size=False) + 0.1)
+
+
+def test_an_svm_that_learnt_nothing_still_gives_a_graph_and_says_little():
+    random = np.random.RandomState(504)  # With this draw the final SVM's decision values are all but constant.
+    differences = np.repeat(random.choice([0.098, 0.1, 0.102], (48, 1)), 128, axis=1).astype(np.float32)
+    trained = train_matcher(differences, np.arange(48) % 2 == 0, random.randint(0, 3, (48, 2)), by_size=True)
+    log_odds = Matchers([matcher_graph(trained.final, differences)])([differences])
+    assert np.abs(log_odds).max() < 0.5
