@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from edge_app.locale import ENGLISH
 from edge_app.presentation.wording import headline
 from edge_app.simulation import PRACTICE_SPECIES
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 
 with TemporaryDirectory() as home, LiveStation(Path(home), "simulated") as station:
     board = station.capture()

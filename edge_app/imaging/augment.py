@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_app.arrays import Image
 from edge_app.imaging.load import encode_jpeg
-from edge_app.imaging.prepare import LANCZOS, Preparation, side_of, turned
+from edge_app.imaging.prepare import LANCZOS, Preparation, side_of
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def augmented(
 ) -> Image:
     height, width = image.shape[:2]
     image = cv2.flip(image, 1) if conditions.mirrored else image
-    image = turned(image, conditions.degrees, conditions.zoom, preparation.turning)
+    image = preparation.turned_sharply(image, conditions.degrees, conditions.zoom)
     if conditions.blur:
         image = cv2.GaussianBlur(image, (0, 0), conditions.blur * side_of(image))
 

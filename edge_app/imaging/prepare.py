@@ -16,6 +16,7 @@ from edge_app.arrays import Floats, Image
 NARROWEST_FIELD, WIDEST_FIELD = 0.6, 2.5
 _NEAR = 1.25  # A picture that shrinks by no more than this is interpolated, not averaged.
 _SMOOTHING = np.array([1, 7, 16, 7, 1], np.float32)  # A Gaussian with a sigma of about 0.8.
+_SHARPENING = np.array([-3, 38, -3], np.float32) / 32  # Undoes the mean blur of bilinear interpolation.
 
 
 def side_of(image: Image) -> float:
@@ -29,8 +30,6 @@ class Preparation:
 
     interpolation: int
     """For a picture that is enlarged or hardly reduced."""
-    turning: int = cv2.INTER_LANCZOS4
-    """The interpolation that turns augmented copies. It must be sharp, since turning a board blurs nothing."""
 
     def resized(self, image: Image, side: float) -> Image:
         """Return the picture with as many pixels as a square of this side, in its own shape."""
@@ -51,6 +50,12 @@ class Preparation:
         grey = cv2.cvtColor(centre, cv2.COLOR_BGR2GRAY).astype(np.float32)
         disc = cv2.circle(np.zeros_like(grey), (radius, radius), radius, (1.0,), -1)
         return turned(image, round(math.degrees(self._direction(grey, disc)), 1))
+
+    def turned_sharply(self, image: Image, degrees: float, zoom: float) -> Image:
+        """Turn an augmented copy without blurring it, since turning a board blurs nothing."""
+        if zoom == 1 and not degrees % 90:
+            return turned(image, degrees)
+        return cv2.sepFilter2D(turned(image, degrees, zoom), -1, _SHARPENING, _SHARPENING)
 
     def _resample(self, image: Image, width: int, height: int, shrinkage: float) -> Image:
         if shrinkage <= _NEAR:
@@ -76,6 +81,9 @@ class Preparation:
 class CubicPreparation(Preparation):
     """The preparation of bank format 1. Its pixels differ between x86 and ARM processors."""
 
+    def turned_sharply(self, image: Image, degrees: float, zoom: float) -> Image:
+        return turned(image, degrees, zoom, cv2.INTER_CUBIC)
+
     def _resample(self, image: Image, width: int, height: int, shrinkage: float) -> Image:
         if shrinkage <= _NEAR:
             return cv2.resize(image, (width, height), interpolation=self.interpolation)
@@ -98,7 +106,7 @@ LANCZOS = Preparation(cv2.INTER_LANCZOS4)
 PREPARATIONS = {
     "lanczos": LANCZOS,  # Keeps the finest texture, which the handcrafted descriptors live on.
     "linear": Preparation(cv2.INTER_LINEAR_EXACT),  # Faster, and as accurate for a network.
-    "cubic": CubicPreparation(cv2.INTER_CUBIC, turning=cv2.INTER_CUBIC),
+    "cubic": CubicPreparation(cv2.INTER_CUBIC),
 }
 
 

@@ -22,11 +22,11 @@ _REBUILD = ". A bank in format 1 suits only the kind of processor that built it:
 class KnownAnswers(msgspec.Struct, frozen=True):
     pictures: list[bytes]
     vectors: list[list[float]]
-    """The projected features of each picture, and then of the camera-sized one."""
+    """Each picture's projected features."""
     log_odds: list[list[float]]
     """`[descriptor, pair]`, for those vectors against the first of them."""
     camera_shape: tuple[Length, Length] | None = None
-    """The first picture is also mirrored out to this height and width, since large frames are resized differently."""
+    """The last picture is first mirrored out to this height and width, since large frames are resized differently."""
     vector_tolerance: float = 0.1
     """A share of each descriptor's length. Processors and releases of OpenCV round differently."""
     log_odds_tolerance: float = 0.01
@@ -80,7 +80,7 @@ def _check(recogniser: Recogniser, answers: KnownAnswers) -> None:
 def _vectors(recogniser: Recogniser, pictures: list[bytes], camera_shape: tuple[int, int] | None) -> Floats:
     images = [decode_image(picture, "a known answer") for picture in pictures]
     if camera_shape:
-        images.append(recogniser.extractor.reduced(shaped(images[0], *camera_shape)))
+        images[-1] = recogniser.extractor.reduced(shaped(images[-1], *camera_shape))
     return np.stack([recogniser.scorer.gallery.lda(recogniser.extractor(image)).vector for image in images])
 
 

@@ -17,7 +17,8 @@ from edge_app.service.panel import Panel
 from edge_app.service.server import WebServer
 from edge_app.service.systemd import notify, start_journal, watchdog_seconds
 from edge_app.service.triggers import Triggers
-from edge_app.station import LiveStation, Status
+from edge_app.station import Status
+from edge_app.station.live import LiveStation
 
 TICK_SECONDS = 0.2
 

@@ -9,7 +9,8 @@ from edge_app.locale import ENGLISH
 from edge_app.presentation.wording import cautions, headline
 from edge_app.service.metrics import Metrics
 from edge_app.service.panel import FAILURE, SIGNALS, Panel
-from edge_app.station import Inspection, LiveStation
+from edge_app.station import Inspection
+from edge_app.station.live import LiveStation
 
 logger = logging.getLogger(__name__)
 

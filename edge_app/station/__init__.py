@@ -1,6 +1,6 @@
 """The one way to judge, enrol, trust, record and report. The command line, console and service are layers over it.
 
-`Station` works on a home's bank and log, and `LiveStation` adds the camera. `replay` judges a recorded finding again.
+`Station` works on a home's bank and log, and `live.LiveStation` adds the camera. `replay` judges a record again.
 
     with LiveStation(home, camera="usb") as station:
         station.open_consignment(Consignment("BL 17", declaration=Declaration(("Cedrela odorata",))))
@@ -10,10 +10,8 @@
 """
 
 from edge_app.station.banks import LoadedBank
-from edge_app.station.collection import Collected
 from edge_app.station.inspector import CheckResult, Inspection
-from edge_app.station.live import LiveStation
 from edge_app.station.station import Station
 from edge_app.station.status import Status
 
-__all__ = ["CheckResult", "Collected", "Inspection", "LiveStation", "LoadedBank", "Station", "Status"]
+__all__ = ["CheckResult", "Inspection", "LoadedBank", "Station", "Status"]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
@@ -15,13 +15,9 @@ from edge_app import limits
 from edge_app.arrays import Image
 from edge_app.bank.bank import Bank
 from edge_app.config import Settings, load_settings, set_setting
-from edge_app.datasets import Dataset
-from edge_app.enrolment.local import with_dataset
-from edge_app.enrolment.revision import LeaveOut
 from edge_app.errors import EndgrainError, ImageError, LogError, Refusal, UsageError
 from edge_app.files import write_durably
 from edge_app.imaging.load import load_image
-from edge_app.installed import enrolments
 from edge_app.installed.banks import InstalledBanks
 from edge_app.installed.state import Enrolment
 from edge_app.installed.sync.status import SyncStatus
@@ -37,6 +33,9 @@ from edge_app.station.status import LogState, LogStateWatch
 from edge_app.taxonomy import BankTaxa, Taxonomy
 from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message
+
+if TYPE_CHECKING:  # Enrolment and sync are imported where they are used, so that judging a file starts quickly.
+    from edge_app.datasets import Dataset
 
 
 class Station:
@@ -200,25 +199,33 @@ class Station:
         with self._writing() as writer:
             return writer.add(Correction(reason, replacement), entry)
 
-    def enrol(self, dataset: Dataset, by: str, leave_out: LeaveOut, *, new_names: bool = False) -> Enrolment:
+    def enrol(
+        self, dataset: "Dataset", by: str, leave_out: Callable[[str], None], *, new_names: bool = False
+    ) -> Enrolment:
         """Add a data set to the installed bank, vouched for `by` someone. It takes seconds; findings go on meanwhile.
 
         `leave_out` is told of each picture that cannot be a reference. Raises `UsageError` for a name that looks like
         a typo, unless `new_names`, and `BankError` if nothing is added.
         """
+        from edge_app.installed.enrolments import enrol
+
         self._banks.refresh()
         if self._banks.problem:  # A bank that fails its self-test would give the new references wrong vectors.
             raise Refusal(self._banks.problem)
-        enrolment = enrolments.enrol(self.installed, dataset, by, leave_out, new_names=new_names)
+        enrolment = enrol(self.installed, dataset, by, leave_out, new_names=new_names)
         self.refresh()
         return enrolment
 
-    def enlarged_bank(self, dataset: Dataset, leave_out: LeaveOut, *, new_names: bool = False) -> Bank:
+    def enlarged_bank(self, dataset: "Dataset", leave_out: Callable[[str], None], *, new_names: bool = False) -> Bank:
         """As `enrol`, but return the enlarged bank and leave the station as it is."""
+        from edge_app.enrolment.local import with_dataset
+
         return with_dataset(self.bank.bank, dataset, None, leave_out, new_names=new_names)[0]
 
     def undo_enrolment(self, number: int) -> Enrolment:
-        undone = enrolments.undo(self.installed, number)
+        from edge_app.installed.enrolments import undo
+
+        undone = undo(self.installed, number)
         self.refresh()
         return undone
 
@@ -227,7 +234,7 @@ class Station:
 
         With no file, the root trusted so far stands. Raises `Refusal` if that is another one, unless `replacing`.
         """
-        from edge_app.installed.sync import trust  # python-tuf is slow to import
+        from edge_app.installed.sync import trust
 
         return trust.consider(self.home, path, replacing=replacing)
 

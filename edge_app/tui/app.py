@@ -16,7 +16,7 @@ from textual.scrollbar import ScrollBarRender
 from edge_app.cameras.state import Condition
 from edge_app.errors import EndgrainError
 from edge_app.locale import Language
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from edge_app.text import Message
 from edge_app.tui.connection import TerminalConnection
 from edge_app.tui.form import Field

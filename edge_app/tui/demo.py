@@ -14,7 +14,8 @@ from edge_app.locale import Language
 from edge_app.presentation import wording
 from edge_app.recognition.finding import Advice
 from edge_app.records.entries import Consignment
-from edge_app.station import Inspection, LiveStation
+from edge_app.station import Inspection
+from edge_app.station.live import LiveStation
 from edge_app.taxonomy.declared import Declaration
 from edge_app.text import Message, say
 from edge_app.tui.language import _

@@ -11,7 +11,7 @@ from edge_app.config import load_settings
 from edge_app.errors import EndgrainError, UsageError
 from edge_app.imaging.load import decode_image, encode_jpeg
 from edge_app.locale import Language
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from edge_app.tui.stage import SimulatedStage, Stage
 from edge_app.tui.terminal import is_interactive, probe
 

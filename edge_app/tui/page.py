@@ -19,7 +19,7 @@ from edge_app.cameras.state import CameraFault
 from edge_app.config import set_setting
 from edge_app.errors import EndgrainError, Refusal
 from edge_app.locale import LANGUAGES, Language
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from edge_app.text import Message
 from edge_app.tui.language import _, language
 from edge_app.tui.look import BAD, CAUTION, KEY, lines, text

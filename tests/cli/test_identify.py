@@ -11,7 +11,7 @@ from PIL import Image
 from edge_app.bank.archive import practice_bank_path
 from edge_app.imaging.load import load_image
 from edge_app.simulation import draw
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from edge_app.taxonomy.declared import Declaration
 from tests.cli.running import identify, run
 

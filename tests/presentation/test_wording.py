@@ -8,7 +8,7 @@ import pytest
 from edge_app.locale import ENGLISH, Language
 from edge_app.presentation import wording
 from edge_app.recognition.finding import Candidate, Claim, Outcome, Rank
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from edge_app.text import Message
 from tests.cli.running import endgrain
 from tests.records.making import add_board, add_consignment, finding

@@ -9,7 +9,7 @@ from edge_app.installed.banks import InstalledBanks
 from edge_app.records.backup import back_up, restore
 from edge_app.records.copies import Copy
 from edge_app.simulation import STRANGERS, write_sample
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from tests.enrolment.enrolling import enrol
 from tests.station.making import OAK, wood
 from tests.sync.laboratory import Laboratory

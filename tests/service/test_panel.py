@@ -9,7 +9,7 @@ from gpiozero.pins.mock import MockFactory
 from edge_app.config import GpioSettings, set_setting, station_home
 from edge_app.service import panel
 from edge_app.service.run import Service
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, papers, read_only
 

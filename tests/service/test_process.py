@@ -19,7 +19,7 @@ from edge_app.imaging.load import encode_jpeg
 from edge_app.records.log import Log, records_folder
 from edge_app.records.verify import verify_log
 from edge_app.service.gate import load_token
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, PINE, install, wood
 

@@ -4,7 +4,7 @@ import pytest
 
 from edge_app import simulation
 from edge_app.config import station_home
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from tests.station.making import OAK
 
 _draw_once = cache(simulation.draw)

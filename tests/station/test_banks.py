@@ -8,7 +8,7 @@ from edge_app.config import station_home
 from edge_app.errors import Refusal
 from edge_app.imaging.load import encode_png
 from edge_app.installed.sync.status import Cause
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, PINE, altered, install, wood
 from tests.sync.laboratory import with_other_answers

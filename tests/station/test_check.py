@@ -13,7 +13,7 @@ from edge_app.imaging.load import encode_png
 from edge_app.imaging.prepare import turned
 from edge_app.recognition.finding import Claim
 from edge_app.simulation import FIELD_WIDTH_MM
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from tests.station.making import OAK, wood
 
 

@@ -9,9 +9,9 @@ from edge_app.config import load_settings, set_setting, station_home
 from edge_app.datasets import read_dataset
 from edge_app.errors import Refusal
 from edge_app.imaging.load import encode_png
-from edge_app.station import LiveStation
 from edge_app.station import status as status
 from edge_app.station.collection import place_for
+from edge_app.station.live import LiveStation
 from tests.station.making import OAK
 
 

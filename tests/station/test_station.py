@@ -14,7 +14,8 @@ from edge_app.installed.store import BankStore
 from edge_app.recognition.finding import Claim
 from edge_app.records.entries import Decision
 from edge_app.records.verify import verify_log
-from edge_app.station import LiveStation, recording
+from edge_app.station import recording
+from edge_app.station.live import LiveStation
 from edge_app.taxonomy.declared import Declaration
 from tests.cameras.waiting import wait_for
 from tests.station.making import OAK, PINE, papers, read_only, wood

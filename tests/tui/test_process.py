@@ -15,7 +15,7 @@ import pytest
 
 from edge_app.config import station_home
 from edge_app.errors import UsageError
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from edge_app.tui.launch import open_console
 
 WHERE_IS_THE_CURSOR = b"\x1b[6n"

@@ -12,7 +12,7 @@ from edge_app.datasets import read_dataset
 from edge_app.imaging.load import encode_png
 from edge_app.installed.sync.trust import fingerprint, read_root, trusted_root
 from edge_app.recognition.finding import Claim
-from edge_app.station import LiveStation
+from edge_app.station.live import LiveStation
 from tests.cli.running import endgrain
 from tests.station.making import install, papers, wood
 from tests.sync.laboratory import Laboratory

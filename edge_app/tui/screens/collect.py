@@ -4,8 +4,7 @@ from rich.console import RenderableType
 
 from edge_app.errors import BankError, Refusal
 from edge_app.presentation import wording
-from edge_app.station import Collected
-from edge_app.station.collection import place_for
+from edge_app.station.collection import Collected, place_for
 from edge_app.text import Message
 from edge_app.tui.camera_page import CameraPage
 from edge_app.tui.form import Field, FormPage, FormRow, NameField
