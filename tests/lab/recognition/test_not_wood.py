@@ -27,9 +27,6 @@ def test_what_is_not_wood_is_never_named_cleared_or_accused(recogniser, name):
     pixels = PICTURES[name]()
     captures = [Capture(cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR if pixels.ndim == 2 else cv2.COLOR_RGB2BGR))]
     blind = recogniser.recognise(captures)
-    if name == "noise 3":  # It resembles plain simulated wood: "none of these" gets 53 to 80%, by the bank's seed.
-        assert blind.none_probability > 0.5
-    else:
-        assert blind.outcome in ("unknown", "retake")
+    assert blind.outcome in ("unknown", "retake")
     for label in (recogniser.labels[0], *(candidate.label for candidate in blind.candidates[:1])):
         assert recogniser.recognise(captures, Declaration((label,))).claim == "inconclusive"
