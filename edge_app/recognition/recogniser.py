@@ -63,8 +63,7 @@ class Recogniser:
 
         Raises `UsageError` for too many captures, or a declaration past the limits.
         """
-        if not 0 < len(captures) <= limits.CAPTURES_A_SPECIMEN:
-            raise UsageError(f"a specimen needs from 1 to {limits.CAPTURES_A_SPECIMEN} captures")
+        check_capture_count(len(captures))
         declared = self.taxa.resolve(declaration)
         spots, faults = self._spots(captures)
         if not spots:
@@ -183,6 +182,11 @@ class Recogniser:
 
     def _stamped(self, finding: Finding) -> Finding:
         return replace(finding, simulated=self.bank.manifest.simulated, bank=self.bank.hash)
+
+
+def check_capture_count(count: int) -> None:
+    if not 0 < count <= limits.CAPTURES_A_SPECIMEN:
+        raise UsageError(f"a specimen needs from 1 to {limits.CAPTURES_A_SPECIMEN} captures")
 
 
 def _thumbnail(image: Image) -> Floats:

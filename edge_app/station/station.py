@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from msgspec.structs import replace
 
-from edge_app import limits
 from edge_app.arrays import Image
 from edge_app.bank.bank import Bank
 from edge_app.config import Settings, load_settings, set_setting
@@ -23,6 +22,7 @@ from edge_app.installed.state import Enrolment
 from edge_app.installed.sync.status import SyncStatus
 from edge_app.presentation.summary import Summary, summarise_consignment
 from edge_app.recognition.finding import Capture, Finding
+from edge_app.recognition.recogniser import check_capture_count
 from edge_app.records.cases import Case
 from edge_app.records.entries import Closing, Consignment, Correction, Decision, Record, Shift, Specimen
 from edge_app.records.log import LOG_FILE, Log, Writer, open_log, records_folder
@@ -171,8 +171,7 @@ class Station:
         bank = self.bank
         try:
             bank.taxa.resolve(declaration)
-            if len(paths) > limits.CAPTURES_A_SPECIMEN:
-                raise UsageError(f"a specimen needs from 1 to {limits.CAPTURES_A_SPECIMEN} captures")
+            check_capture_count(len(paths))  # Before any picture is read.
             shots = [Shot(Capture(load_image(path), field_width_mm), str(path)) for path in paths]
         except (ImageError, UsageError) as error:
             return bank.unreadable(str(error), declaration), None
